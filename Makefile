@@ -3,7 +3,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 VENV := .venv/installed
 LAB := .venv/installed-lab
-NODE := node_modules/.package-lock.json
+JAVASCRIPT := scripts/javascript
+NODE := $(JAVASCRIPT)/node_modules/.package-lock.json
 SITE := _build/html/.built
 TOO_OLD := corrk needs Python 3.11 or newer. Name one, as in: make book PYTHON=python3.11
 SOURCES := _config.yml _toc.yml \
@@ -73,7 +74,7 @@ lint: $(VENV) $(NODE) ## check style, types and layers (needs Node.js)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
-	npm run --silent lint
+	npm --prefix $(JAVASCRIPT) run --silent lint
 
 $(SITE): $(VENV) $(SOURCES)
 	$(build-site)
@@ -92,5 +93,5 @@ $(LAB): requirements-lab.txt $(VENV)
 	$(BIN)/python -m pip install --quiet --requirement requirements-lab.txt
 	touch $@
 
-$(NODE): package.json package-lock.json
-	npm ci --no-audit --no-fund
+$(NODE): $(JAVASCRIPT)/package.json $(JAVASCRIPT)/package-lock.json
+	npm --prefix $(JAVASCRIPT) ci --no-audit --no-fund

@@ -2,7 +2,7 @@ title: Support Vector Machines with Correlation Kernels
 author: the corrk developers
 copyright: "2026"
 only_build_toc_files: true
-exclude_patterns: [.venv, .git, .github, node_modules, _build, build, dist, tests, "**.ipynb_checkpoints", .*_cache]
+exclude_patterns: [.venv, .git, .github, scripts, _build, build, dist, tests, "**.ipynb_checkpoints", .*_cache]
 
 execute:
   execute_notebooks: "off"  # book/_ext/execution.py runs them, side by side

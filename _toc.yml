@@ -47,7 +47,6 @@ parts:
       - file: book/notation
       - file: book/api
       - file: book/performance
-      - file: book/contributing
       - file: book/citing
       - file: book/references
       - file: book/colophon

@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_limits
 import corrk
 
 GENES = 20_000
-OPTIONS = {"repeats": 1, "preprocess": "fold", "progress": False}
+OPTIONS = {"repeats": 1, "stratified": False, "preprocess": "fold", "progress": False}
 
 
 def bare(cohort):

@@ -9,6 +9,7 @@ import argparse
 import os
 import tempfile
 import time
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -45,7 +46,8 @@ def main():
     parser.add_argument("--cohort", default="colon", help="a standardised cohort")
     parser.add_argument("--permutations", type=int, default=99)
     args = parser.parse_args()
-    cohort = corrk.load_cohort(args.cohort)
+    # scikit-learn's side divides samples, and not patients.
+    cohort = replace(corrk.load_cohort(args.cohort), groups=None)
     K, svc = np.corrcoef(cohort.X), SVC(kernel="precomputed")
     y = np.unique(cohort.y, return_inverse=True)[1]
     permute = partial(corrk.permutation_test, cohort, "pc", progress=False)
@@ -67,10 +69,11 @@ def main():
     outer = selection.RepeatedKFold(n_splits=5, n_repeats=10, random_state=0)
     inner = selection.StratifiedKFold(5, shuffle=True, random_state=0)
     search = selection.GridSearchCV(svc, {"C": C_GRID}, cv=inner)
+    tune = partial(corrk.cross_validate, cohort, "pc-tuned", stratified=False, progress=False)
     race(
         "nested tuning",
         lambda: selection.cross_val_score(search, K, y, cv=outer).mean(),
-        lambda: corrk.cross_validate(cohort, "pc-tuned", progress=False)["accuracy"].mean(),
+        lambda: tune()["accuracy"].mean(),
     )
 
 

@@ -4,34 +4,46 @@ This is the book's helper. Each name is imported on first use, and nothing of th
 is loaded unless one of its names, such as ``corrk.train``, is asked for.
 """
 
+from typing import Any
+
 import lazy_loader
 
-from corrk import _moved
+__version__ = "2.0.0"
 
-__version__ = "1.2.0"
+_MODULES = ["e1071", "kernels", "preprocessing", "spectrum"]
+# A star import leaves these out, since their names would hide a user's variables.
+_OTHER_MODULES = ["chapter", "data", "errors", "evaluation", "models", "solver"]
+_NAMES = {
+    "data.catalogue": ["COHORTS", "DOWNLOADED", "EMBEDDED", "load_cohort"],
+    "data.cohort": ["Cohort"],
+    "data.download": ["fetch"],
+    "data.studies": ["DOWNLOADED_TASKS", "TASKS", "load_studies"],
+    "errors": ["InputError"],
+    "evaluation.across": ["cross_study"],
+    "evaluation.cross_validation": ["cross_validate", "evaluate"],
+    "evaluation.permutation": ["PermutationTest", "permutation_test"],
+    "evaluation.results": ["Evaluation"],
+    "migration": ["load_pickle"],
+    "models.methods": ["METHODS", "Method", "make_model", "tuned"],
+    "models.partial": ["PartialCorrelationClassifier"],
+    "models.portable": ["PortableClassifier"],
+    "models.recommended": ["RecommendedSVC"],
+    "models.svc": ["CorrelationSVC"],
+}
+# These are for users. The helper itself may not use them, which `make lint` checks.
+_NAMES_OF_THE_TOOL = ["Model", "load_model", "read_cohort", "train", "validate"]
 
-_LAYERS = ["chapter", "data", "errors", "evaluation", "models", "solver"]
-__getattr__, __dir__, _names = lazy_loader.attach(
-    __name__,
-    submodules=["kernels", "spectrum", *_LAYERS, *_moved.TOP_LEVEL],
-    submod_attrs={
-        "data.catalogue": ["COHORTS", "DOWNLOADED", "EMBEDDED", "load_cohort"],
-        "data.cohort": ["Cohort"],
-        "data.download": ["fetch"],
-        "data.studies": ["DOWNLOADED_TASKS", "TASKS", "load_studies"],
-        "errors": ["InputError"],
-        "evaluation.across": ["cross_study"],
-        "evaluation.cross_validation": ["cross_validate", "evaluate"],
-        "evaluation.permutation": ["PermutationTest", "permutation_test"],
-        "evaluation.results": ["Evaluation"],
-        "lab": ["Model", "load_model", "read_cohort", "train", "validate"],  # see _moved
-        "models.methods": ["METHODS", "Method", "make_model", "tuned"],
-        "models.partial": ["PartialCorrelationClassifier"],
-        "models.portable": ["PortableClassifier"],
-        "models.recommended": ["RecommendedSVC"],
-        "models.svc": ["CorrelationSVC"],
-    },
-)
-# A star import leaves out most modules, whose names would hide a user's variables.
-__all__ = ["e1071", "preprocessing"]
-__all__ += [name for name in _names if name not in (*_LAYERS, *_moved.TOP_LEVEL)]
+_own_attribute, _, _own_names = lazy_loader.attach(__name__, _MODULES + _OTHER_MODULES, _NAMES)
+__all__ = [name for name in _own_names if name not in _OTHER_MODULES] + _NAMES_OF_THE_TOOL
+
+
+def __getattr__(name: str) -> Any:
+    if name in _NAMES_OF_THE_TOOL:
+        import corrk_lab
+
+        return getattr(corrk_lab, name)
+    return _own_attribute(name)
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__ + _OTHER_MODULES)

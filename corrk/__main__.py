@@ -1,5 +1,5 @@
 """``python -m corrk`` is the ``corrk`` command, which belongs to the tool."""
 
-from importlib import import_module
+from corrk_lab.cli import main
 
-raise SystemExit(import_module("corrk_lab.cli").main())
+raise SystemExit(main())

@@ -6,11 +6,11 @@ shape (n, m). Without `Y`, it compares `X` with itself.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from corrk._functions import Function, call_checked
 from corrk.errors import InputError, broken, check_choice, check_positive, listing
 
 
@@ -138,6 +138,10 @@ class Kernel:
     A new kernel needs only `compare`, as in ``Kernel(my_function)``. The split into two steps lets
     `pc`, `uc` and `dcb` share one matrix of correlations in cross-validation.
 
+    Call it as ``kernel(X)`` for its matrix. A repair is learnt from the training samples, so in
+    ``kernel(X, Y)`` those are `Y`, as in scikit-learn. `X` then gets the repair's rule for new
+    samples.
+
     Attributes
     ----------
     compare : function of (X, Y=None)
@@ -153,6 +157,13 @@ class Kernel:
     quadratic : bool
         Whether the comparisons grow with the units of the data, as dot products and distances do.
         Tuning then rescales the data first, so that one grid of C and gamma suits any units.
+
+    Examples
+    --------
+    >>> from corrk.kernels import KERNELS
+    >>> KERNELS["dcb"]([[1, 2, 3], [3, 2, 1]]).round(3)
+    array([[ 1.175, -1.175],
+           [-1.175,  1.175]])
     """
 
     compare: Callable[..., np.ndarray]
@@ -163,6 +174,20 @@ class Kernel:
     quadratic: bool = False
 
     def __call__(self, X: ArrayLike, Y: ArrayLike | None = None, gamma: float = 1.0) -> np.ndarray:
+        K = self.unrepaired(X, Y, gamma)
+        if self.repair is None:
+            return K
+        from corrk import spectrum  # here, as it loads scikit-learn, which takes a second
+
+        if Y is None or Y is X:
+            return spectrum.repair(K, self.repair)
+        training = self.unrepaired(Y, gamma=gamma)
+        return spectrum.SpectrumRepair(self.repair).fit(training).transform(K)
+
+    def unrepaired(
+        self, X: ArrayLike, Y: ArrayLike | None = None, gamma: float = 1.0
+    ) -> np.ndarray:
+        """The kernel's values before any repair."""
         gamma = check_positive("gamma", gamma)
         return self.link(self.compare(X, Y), gamma)
 
@@ -181,9 +206,6 @@ KERNELS = {
 }
 
 
-Function = Callable[..., Any]  # a caller's own kernel(X, Y) or repair(eigenvalues)
-
-
 def get_kernel(kernel: str | Function) -> Kernel:
     """Look a name up in `KERNELS`, or wrap a function kernel(X, Y) to check its matrices."""
     if not callable(kernel):
@@ -197,19 +219,6 @@ def get_kernel(kernel: str | Function) -> Kernel:
         return K
 
     return Kernel(compare, psd=False)
-
-
-def call_checked(what: str, f: Function, shape: tuple[int, ...], *arrays: np.ndarray) -> np.ndarray:
-    """What a caller's function makes of copies of the arrays, which must be finite numbers."""
-    try:
-        values = np.asarray(f(*map(np.copy, arrays)), dtype=float)
-    except Exception as error:  # their code may raise anything
-        raise broken(what, f, f"raised {type(error).__name__}: {error}") from error
-    if values.shape != shape:
-        raise broken(what, f, f"returned the shape {values.shape}, where {shape} is needed")
-    if not np.isfinite(values).all():
-        raise broken(what, f, "returned NaN or infinity")
-    return values
 
 
 def as_samples(X: ArrayLike) -> np.ndarray:

@@ -3,13 +3,13 @@
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from corrk._functions import Function, call_checked
 from corrk.errors import InputError, broken, check_choice
-from corrk.kernels import Function, call_checked
 
 REPAIRS = ("clip", "flip", "shift", "diffusion")
 NO_RULE = (
@@ -23,13 +23,21 @@ def eigenvalues(K: ArrayLike) -> np.ndarray:
     return np.linalg.eigvalsh(_symmetric(K))[::-1]
 
 
-def tolerance(spectrum: ArrayLike) -> float:
+def tolerance(spectrum: ArrayLike, precision: DTypeLike | None = None) -> float:
     """How far from zero rounding can move a zero eigenvalue: 10 n eps max|eigenvalue|.
 
     Errors of a few eps in each of the n x n entries, and the eigensolver's own, are of this order.
+
+    `precision` is the type of the matrix's entries, by default that of `spectrum`. The eigensolver
+    works in double precision, so a coarser type, such as float32, adds only its entries' errors.
+    Those move no eigenvalue by more than a few of its own eps times the sum of the |eigenvalues|.
     """
-    spectrum = np.asarray(spectrum, dtype=float)
-    return float(10 * len(spectrum) * np.finfo(float).eps * np.abs(spectrum).max())
+    sizes = np.abs(np.asarray(spectrum, dtype=float))
+    if precision is None:
+        precision = np.asarray(spectrum).dtype
+    in_solving = 10 * len(sizes) * np.finfo(float).eps * sizes.max()
+    in_the_entries = 4 * _eps(precision) * sizes.sum()
+    return float(max(in_solving, in_the_entries))
 
 
 def count_negative(K: ArrayLike) -> int:
@@ -40,11 +48,14 @@ def count_negative(K: ArrayLike) -> int:
     1
     """
     spectrum = eigenvalues(K)
-    return int((spectrum < -tolerance(spectrum)).sum())
+    rounding = tolerance(spectrum, np.asarray(K).dtype)
+    return int((spectrum < -rounding).sum())
 
 
 def is_psd(K: ArrayLike) -> bool:
-    """Whether a symmetric matrix is positive semidefinite, up to rounding at its own scale.
+    """Whether a symmetric matrix is positive semidefinite, up to rounding.
+
+    Rounding is judged at the matrix's own scale, and at its own precision, such as float32.
 
     >>> from corrk.spectrum import is_psd
     >>> is_psd([[1e9, 1e9], [1e9, 1e9]]), is_psd([[1e-20, 2e-20], [2e-20, 1e-20]])
@@ -152,12 +163,20 @@ def _repaired(spectrum: np.ndarray, method: str | Function) -> np.ndarray:
     return np.exp(spectrum)
 
 
+def _eps(precision: DTypeLike) -> float:
+    """The relative spacing of this type's numbers. Any but a float is read as a double."""
+    if np.dtype(precision).kind != "f":
+        precision = float
+    return float(np.spacing(np.ones((), precision)))
+
+
 def _symmetric(K: ArrayLike) -> np.ndarray:
+    rounding = max(1e-6, 10 * _eps(np.asarray(K).dtype))
     K = np.asarray(K, dtype=float)
     if K.ndim != 2 or K.shape[0] != K.shape[1] or K.size == 0:
         raise InputError(f"A kernel matrix must be square, not of shape {K.shape}.")
     if not np.isfinite(K).all():
         raise InputError("The kernel matrix holds NaN or infinity.")
-    if np.abs(K - K.T).max() > 1e-6 * np.abs(K).max():
+    if np.abs(K - K.T).max() > rounding * np.abs(K).max():
         raise InputError("The kernel matrix is not symmetric.")
     return (K + K.T) / 2

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from corrk.chapter import parameters
 from corrk.chapter.parameters import Parser, integer, list_of
+from corrk.limits import MAX_PERMUTATIONS
 
 
 def _text(name: str, value: Any) -> Any:
@@ -56,11 +57,13 @@ ANALYSIS = {
     ),
     "folds": Parameter(5, "folds in one cross-validation", integer(2)),
     "repeats": Parameter(
-        "", "cross-validations; if not given, 10, or 5 for a large matrix", integer(1)
+        "", "cross-validations; if not given, 10, or 5 for a large matrix", parameters.repeats
     ),
     # Fewer than 19 shuffles cannot reach p = 0.05.
     "permutations": Parameter(
-        "", "shuffles, at least 19; if not given, 99 to 499 as needed", integer(19)
+        "",
+        "shuffles, at least 19; if not given, 99 to 499 as needed",
+        integer(19, MAX_PERMUTATIONS),
     ),
     "panel_sizes": Parameter(
         "", "numbers of genes to try as small panels, such as 10,30,100", list_of(integer(2))

@@ -31,7 +31,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from corrk.chapter.provenance import write
 from corrk.data import published
 from corrk.data.catalogue import DOWNLOADED, is_available
 from corrk.data.studies import DOWNLOADED_TASKS, can_load
@@ -105,7 +104,7 @@ def compare(record: Path, fresh: Path) -> list[str]:
     """The differences between two folders of tables, and between their runs' settings."""
     names = {path.name for folder in (record, fresh) for path in folder.glob("*.csv")}
     lines = []
-    for name in sorted(names - TOO_LONG_TO_RECORD - set(inherited(record))):
+    for name in sorted(names - TOO_LONG_TO_RECORD):
         if not ((record / name).is_file() and (fresh / name).is_file()):
             lines.append(f"{name}: only one of the two runs has it")
             continue
@@ -121,11 +120,6 @@ def compare(record: Path, fresh: Path) -> list[str]:
 
 def provenance(folder: Path) -> dict:
     return json.loads((folder / "provenance.json").read_bytes())
-
-
-def inherited(record: Path) -> list[str]:
-    """The tables that an earlier release recorded, and today's chapter no longer computes."""
-    return [file for run in provenance(record).get("earlier", ()) for file in run["files"]]
 
 
 def chapters() -> list[str]:
@@ -158,20 +152,14 @@ def verify(name: str, replace: bool, one_process: bool) -> tuple[bool, list[str]
         if replace and copied:
             return False, [f"{name}: NOT recorded, for want of the downloaded cohorts"]
         if replace:
-            if kept := inherited(record):
-                for file in kept:
-                    shutil.copy(record / file, fresh)
-                write(fresh, provenance(fresh) | {"earlier": provenance(record)["earlier"]})
             shutil.rmtree(record)
             shutil.copytree(fresh, record, ignore=lambda *_: TOO_LONG_TO_RECORD)
             return True, [f"{name}: recorded"]
         if lines := compare(record, fresh):
             return False, [f"{name}: DIFFERS from its record", *lines]
-    kept = [Path(file).stem for file in inherited(record)]
-    computed = sorted({path.stem for path in record.glob("*.csv")} - {*copied, *kept})
+    computed = sorted({path.stem for path in record.glob("*.csv")} - set(copied))
     if not copied:
-        older = [f"kept from an earlier release, and not computed: {', '.join(kept)}"] * bool(kept)
-        return True, [f"{name}: agrees with its record", *older]
+        return True, [f"{name}: agrees with its record"]
     if not computed:
         return True, [f"{name}: not verified, for want of the downloaded cohorts"]
     return True, [

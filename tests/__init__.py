@@ -1,4 +1,4 @@
-"""The tests, in folders that mirror the two packages, and the book, its site and old releases."""
+"""The tests, in folders that mirror the two packages, and the book, its site and stored files."""
 
 from pathlib import Path
 

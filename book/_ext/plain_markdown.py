@@ -2,7 +2,7 @@
 
 MyST's directives and roles show raw in JupyterLab and in papermill's output. So the notebooks use
 only Markdown that reads well there, and this extension turns it into MyST as the book is built.
-The conventions are listed in book/contributing.md.
+The conventions are listed in CONTRIBUTING.md.
 """
 
 import json

@@ -13,7 +13,6 @@ from typing import Any
 
 from joblib.externals.loky import get_reusable_executor
 
-import corrk
 from corrk.chapter.parameters import Parser, one_of, optional
 from corrk.data.catalogue import COHORTS, load_cohort
 from corrk.data.cohort import Cohort
@@ -59,16 +58,22 @@ def function(text: str) -> Callable[..., Any]:
     return found
 
 
-def cohort(text: str, settings: Mapping[str, Any], reading: Iterable[str] = READING) -> Cohort:
+def cohort(
+    text: str,
+    settings: Mapping[str, Any],
+    read: Callable[..., Cohort],
+    reading: Iterable[str] = READING,
+) -> Cohort:
     """A cohort by its name, or from a file that is read with the parameters named in `reading`.
 
+    Reading files is the tool's job, so a chapter passes ``corrk.read_cohort`` as `read`.
     A file is prepared as a whole, before any folds are drawn: missing values get their gene's mean.
     """
     options = {name: settings[name] for name in reading if settings.get(name) is not None}
     try:
         if text in COHORTS:
             return load_cohort(text)
-        found = corrk.read_cohort(text, **options, require_labels=True)
+        found = read(text, **options, require_labels=True)
     except FileNotFoundError as error:  # IPython then shows the message alone, as for InputError
         vars(error)["_render_traceback_"] = [f"FileNotFoundError: {error}"].copy
         raise

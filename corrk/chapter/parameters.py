@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
+from corrk import limits
 from corrk.chapter import exports
 from corrk.errors import InputError, check_choice, check_integer, check_positive
 
@@ -53,6 +54,10 @@ def number(least: float, most: float) -> Parser:
 def integer(least: int, most: float = float("inf")) -> Parser:
     """A whole number from `least` to `most`."""
     return lambda name, value: check_integer(name, _number(value), least, most)
+
+
+runs = integer(1, limits.MAX_RUNS)
+repeats = integer(1, limits.MAX_REPEATS)
 
 
 def seed(name: str, value: Any) -> int:

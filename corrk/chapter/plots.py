@@ -25,7 +25,7 @@ BLUE, ORANGE, GREEN, RED, PINK, SKY = (
     "#CC79A7",
     "#56B4E9",
 )
-INDIGO, WINE, OLIVE, SAND, GREY = "#332288", "#882255", "#999933", "#DDCC77", "#777777"
+INDIGO, WINE, OLIVE, GREY = "#332288", "#882255", "#999933", "#777777"
 CLASS_COLOURS = (BLUE, ORANGE, GREEN, PINK, SKY, RED, INDIGO, OLIVE, WINE, GREY)
 CLASS_MARKERS = "os^DvP<X>"
 _STYLE = tomllib.loads(Path(__file__).with_name("style.toml").read_text("utf-8"))

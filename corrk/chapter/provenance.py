@@ -57,7 +57,7 @@ def complete(scratch: Path, folder: Path) -> None:
     others, left = last.pop("earlier", []), {file.name for file in folder.iterdir()} - set(files)
     replaced = "command" in run and run["command"] == last.get("command")  # it clears its own files
     for old in others if replaced or not last else [last, *others]:
-        # Releases before 1.2 listed no files for a chapter.
+        # A provenance that lists no files stands for all the tables in its folder.
         if owned := left & set(old.get("files", [name for name in left if name.endswith(".csv")])):
             earlier.append(old | {"files": sorted(owned)})
             left -= owned

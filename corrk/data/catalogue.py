@@ -24,7 +24,8 @@ def load_cohort(name: str) -> Cohort:
     """Load a cohort by name, as stored, after checking its files' checksums.
 
     `corrk.COHORTS` lists the names. A downloaded cohort that is not on disk is an error: it is
-    never replaced by another.
+    never replaced by another. `colon` and `chowdary-2006` have two samples of some or all of their
+    patients, whom their `groups` name.
 
     >>> import corrk
     >>> corrk.load_cohort("golub-1999")
@@ -47,6 +48,7 @@ def load_cohort(name: str) -> Cohort:
         X.astype(float).rename_axis(columns="gene"),
         pd.Series(y, index=X.index, name="class"),
         name,
+        groups=_patients(name, len(X)),
         checksums=known,
         standardised=name in PAPER_COHORTS,
     )
@@ -89,6 +91,19 @@ def numbered_repeats(names: Iterable[str]) -> list[str]:
             seen[name] += 1
         unique.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
     return unique
+
+
+def _patients(name: str, samples: int) -> list[str] | None:
+    """Each sample's patient, in a cohort that is known to have several samples of some."""
+    if name == "colon":
+        numbers = _SOURCES[name]["patients"]
+    elif name == "chowdary-2006":
+        # Rows 1 and 2, 3 and 4 and so on are one tumour, frozen and preserved. The file does not
+        # say so, but 36 of its 39 pairs of mutual nearest neighbours are such rows.
+        numbers = [row // 2 + 1 for row in range(samples)]
+    else:
+        return None
+    return [f"patient {number}" for number in numbers]
 
 
 def _read_embedded(path: Path) -> tuple[pd.DataFrame, list[str]]:

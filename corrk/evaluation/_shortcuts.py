@@ -21,6 +21,7 @@ from corrk.evaluation._lists import list_kernels
 from corrk.evaluation.fitting import Fold, Outcome, refit
 from corrk.evaluation.study import Entrant, Samples, Study
 from corrk.kernels import squared_distance
+from corrk.models import stock
 from corrk.models.preprocessing import Standardiser, moments, standardise_genes, standardise_samples
 from corrk.models.recommended import Recipe, RecommendedSVC
 from corrk.models.svc import CorrelationSVC, WholeMatrix, fit_libsvm, total_variance
@@ -66,7 +67,7 @@ def parts_of(model: Entrant) -> Parts | None:
     core = core.model if (whole := type(core) is WholeMatrix) else core
     standardised = type(core) is Pipeline and [type(step) for step in core[:-1]] == [Standardiser]
     core = core[-1] if standardised else core
-    if type(core) is KNeighborsClassifier:
+    if type(core) in (KNeighborsClassifier, stock.KNeighborsClassifier):
         known = core.get_params() == KNeighborsClassifier(core.n_neighbors).get_params()
     elif type(core) is CorrelationSVC:  # a caller's function may look at more than two samples
         known = not (callable(core.kernel) or callable(core.repair))
@@ -86,7 +87,7 @@ def outcomes(fold: Fold, model: Entrant, labels: np.ndarray, batch: bool = False
         with suppress(InputError):  # `refit` says what is wrong, in the estimator's own words
             if parts.search is not None:
                 return [_tuned(fold, parts, y) for y in labels]
-            if type(parts.core) is KNeighborsClassifier:
+            if isinstance(parts.core, KNeighborsClassifier):
                 scores = _neighbours(fold, parts, labels)
             else:
                 scores = _svms([fold], parts, labels, [parts.core.C], None, batch)[:, fold.test]

@@ -16,9 +16,10 @@ from sklearn.pipeline import make_pipeline
 from corrk.data.cohort import Cohort, required_labels
 from corrk.errors import InputError, check_choice, check_integer, count, listing
 from corrk.evaluation import metrics, parallel
-from corrk.evaluation.fitting import by_class, class_scores
+from corrk.evaluation.fitting import by_class, class_scores, fit_by_patient
 from corrk.evaluation.mixture import mixture_threshold
 from corrk.evaluation.study import chosen_methods
+from corrk.limits import MAX_DRAWS
 from corrk.models.methods import METHODS, MethodLike, get_method, make_model
 from corrk.models.preprocessing import moments
 from corrk.models.recommended import Recipe
@@ -70,7 +71,9 @@ def cross_study(
     """
     if remedy is not None:
         check_choice("remedy", remedy, REMEDIES)
-    options = (remedy, check_integer("anchors", anchors, 1), check_integer("draws", draws, 1))
+    anchors = check_integer("anchors", anchors, 1)
+    draws = check_integer("draws", draws, 1, MAX_DRAWS)
+    options = (remedy, anchors, draws)
     check_integer("seed", seed, 0, 2**32 - 1)
     named = [(m.name, m.estimator if own else m) for m, own in chosen_methods(methods)]
     pairs = pairs_of(studies)
@@ -118,7 +121,8 @@ class Transfer:
             imputer = SimpleImputer(keep_empty_features=True)
             model = make_pipeline(imputer.set_output(transform="pandas" if own else None), model)
         self.labels = np.array(required_labels(train).tolist())
-        self.classes, self.model = np.unique(self.labels), model.fit(self.A, self.labels)
+        self.classes = np.unique(self.labels)
+        self.model = self._fitted(model, np.arange(len(self.labels)))
         self.y = np.searchsorted(self.classes, required_labels(new).tolist())
         self.scores = self._scores(self.model, self.B)
 
@@ -128,7 +132,7 @@ class Transfer:
         scores = np.full((len(self.labels), len(self.classes)), np.nan)
         for fit, test in InnerFolds(5, self.seed).split(None, self.labels, self.train.groups):
             if len(set(self.labels[fit])) == len(self.classes):
-                model = clone(self.model).fit(self.A.take(fit, axis=0), self.labels[fit])
+                model = self._fitted(clone(self.model), fit)
                 scores[test] = self._scores(model, self.A.take(test, axis=0))
         if np.isnan(scores).any():
             raise InputError(f"A class of {self.train.name} has too few patients to hold any out.")
@@ -179,6 +183,12 @@ class Transfer:
         """The training mean of the rank scores, the new ones, and the training quantiles."""
         A, B = (Recipe().scores(np.asarray(X)) for X in (self.A, self.B))
         return moments(A)[0], B, np.nanquantile(self.A, np.linspace(0, 1, 201))
+
+    def _fitted(self, model: Any, rows: np.ndarray) -> Any:
+        patients = None
+        if self.train.groups is not None:
+            patients = self.train.groups.to_numpy()[rows]
+        return fit_by_patient(model, self.A.take(rows, axis=0), self.labels[rows], patients)
 
     def _scores(self, model: Any, X: Any) -> np.ndarray:
         values = class_scores(model, X)

@@ -14,7 +14,7 @@ from corrk.errors import InputError
 from corrk.evaluation import _shortcuts, parallel
 from corrk.evaluation.fitting import CannotFit, Fold, Outcome
 from corrk.evaluation.results import Evaluation
-from corrk.evaluation.study import Study, as_splitter, prepare
+from corrk.evaluation.study import Study, prepare
 from corrk.models.methods import MethodLike
 from corrk.models.svc import ClassWeight
 
@@ -24,12 +24,12 @@ def evaluate(
     methods: Iterable[MethodLike] | MethodLike,
     folds: int = 5,
     repeats: int = 10,
-    stratified: bool = False,
+    stratified: bool = True,
     preprocess: str = "none",
     seed: int = 0,
     C: float = 1.0,
     class_weight: ClassWeight = None,
-    groups: ArrayLike | None = None,
+    groups: ArrayLike | bool | None = None,
     n_jobs: int | None = None,
     progress: bool = True,
     cv: Any = None,
@@ -48,8 +48,9 @@ def evaluate(
         ``(name, classifier)``, or a `Method`. A classifier without a name is called after its
         class. A method that cannot be fitted is left out, and a note says why.
     folds, repeats, stratified
-        As in scikit-learn's `RepeatedKFold` and `RepeatedStratifiedKFold`. If there are too few
-        samples to fill the folds, fewer are used, with a note.
+        As in scikit-learn's `RepeatedStratifiedKFold`, or its `RepeatedKFold` if `stratified` is
+        False, as it was in the paper. At most 10,000 repeats. If there are too few samples to fill
+        the folds, fewer are used, with a note.
     preprocess : {"none", "all", "fold"}
         Whether to standardise each sample and then each gene. "fold" takes the genes' means and
         deviations from the training fold, and imputes missing values. "all" takes them from all
@@ -61,16 +62,18 @@ def evaluate(
         The cost of a margin violation, for corrk's own SVMs unless they are tuned.
     class_weight : None, "balanced" or dict
         Goes to every step of an estimator whose `class_weight` is None.
-    groups : array of shape (n,)
+    groups : array of shape (n,), or False
         Each sample's patient, by default ``cohort.groups``. A patient stays within one fold.
+        False says that each sample is its own patient, as the paper assumed.
     n_jobs : int
         The number of processes, as in joblib. The results do not depend on it.
     progress : bool
         Show a progress bar after two seconds.
     cv : splitter, optional
         A splitter, a number of folds, or a list of (training rows, test rows). It gets `groups`,
-        and replaces `folds`, `repeats` and `stratified`. Seed it yourself, if it shuffles. As in
-        scikit-learn, a number ignores `groups`; splits that divide a patient get a warning.
+        and replaces `folds`, `repeats` and `stratified`. Seed it yourself, if it shuffles. A
+        number means stratified folds that keep patients together, and are not shuffled. A split
+        that divides a patient, or tests on a training row, is an error.
 
     Examples
     --------
@@ -82,7 +85,7 @@ def evaluate(
     0    SVC        pc
     """
     study = prepare(cohort, methods, preprocess, seed, C, class_weight, groups)
-    splits, notes = study.split(folds, repeats, stratified, seed, as_splitter(cv))
+    splits, notes = study.split(folds, repeats, stratified, seed, study.splitter(cv))
     fold_of, tasks = splits.fold_of, ((study, train, test) for _, train, test in splits)
     places = [(repeat, test) for repeat, _, test in splits]
     outcomes = parallel.run(_one_fold, tasks, len(places), n_jobs, study.name, progress)
@@ -108,7 +111,7 @@ def evaluate(
         samples=study.samples,
         classes=study.classes,
         y=study.y,
-        patients=len(study.y) if study.groups is None else int(study.groups.max() + 1),
+        patients=study.patients,
         fold_of=fold_of,
         scores=scores,
         tuning=pd.DataFrame(tuning, columns=["method", "repeat", "fold", "C", "gamma"]),

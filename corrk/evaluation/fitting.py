@@ -15,7 +15,6 @@ from sklearn.utils.metadata_routing import get_routing_for_object
 from corrk.errors import InputError
 from corrk.evaluation.study import Entrant, Study
 from corrk.models.recommended import NothingToLearn
-from corrk.models.tuning import InnerFolds
 
 
 class CannotFit(InputError):
@@ -55,11 +54,9 @@ def refit(fold: Fold, model: Entrant, y: np.ndarray) -> Outcome:
     X, X_test = (model.inputs.take(rows, axis=0) for rows in (fold.train, fold.test))
     if get_tags(estimator).input_tags.pairwise:  # the cohort is a precomputed kernel
         X, X_test = (np.asarray(rows)[:, fold.train] for rows in (X, X_test))
-    groups = _groups(estimator, fold)
+    patients = None if fold.study.groups is None else fold.study.groups[fold.train]
     try:
-        # The groups are addressed to their step, which scikit-learn's routing would refuse.
-        with config_context(enable_metadata_routing=False if groups else None):
-            estimator.fit(X, classes[y[fold.train]], **groups)
+        fit_by_patient(estimator, X, classes[y[fold.train]], patients)
         predicted = pd.Index(classes).get_indexer(np.ravel(estimator.predict(X_test)))
         values = class_scores(estimator, X_test)
     except NothingToLearn:
@@ -76,16 +73,30 @@ def refit(fold: Fold, model: Entrant, y: np.ndarray) -> Outcome:
     return Outcome(scores, predicted, getattr(estimator, "best_params_", None))
 
 
-def _groups(estimator: BaseEstimator, fold: Fold, prefix: str = "") -> dict[str, np.ndarray]:
-    """The training rows' groups, for a search whose inner folds can keep them together."""
+def fit_by_patient(
+    estimator: BaseEstimator, X: Any, y: np.ndarray, patients: np.ndarray | None
+) -> BaseEstimator:
+    """Fit the estimator. If it is a search whose inner folds can keep patients whole, they do."""
+    parameter = _groups_parameter(estimator)
+    if patients is None or parameter is None:
+        estimator.fit(X, y)
+        return estimator
+    # The patients are addressed to their step, which scikit-learn's routing would refuse.
+    with config_context(enable_metadata_routing=False):
+        estimator.fit(X, y, **{parameter: patients})
+    return estimator
+
+
+def _groups_parameter(estimator: BaseEstimator, prefix: str = "") -> str | None:
+    """The parameter of `fit` that reaches the inner folds as their groups, if they take any."""
     if isinstance(estimator, Pipeline):
         name, last = estimator.steps[-1]
-        return _groups(last, fold, f"{prefix}{name}__")
-    if fold.study.groups is None or not isinstance(estimator, GridSearchCV | RandomizedSearchCV):
-        return {}
-    cv = estimator.cv
-    wanted = isinstance(cv, InnerFolds) or get_routing_for_object(cv).consumes("split", ["groups"])
-    return {f"{prefix}groups": fold.study.groups[fold.train]} if wanted else {}
+        return _groups_parameter(last, f"{prefix}{name}__")
+    if not isinstance(estimator, GridSearchCV | RandomizedSearchCV):
+        return None
+    if get_routing_for_object(estimator.cv).consumes("split", ["groups"]):
+        return f"{prefix}groups"
+    return None
 
 
 def by_class(estimator: BaseEstimator) -> BaseEstimator:

@@ -9,9 +9,8 @@ import numpy as np
 from sklearn.model_selection import GroupKFold, KFold, StratifiedGroupKFold, StratifiedKFold
 
 from corrk.errors import InputError
+from corrk.limits import MAX_SPLITS
 from corrk.models.tuning import fold_numbers, possible_folds
-
-LEAKS = "which leaks: the scores are too high. Give `folds` in place of `cv` to keep them apart."
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +67,9 @@ def splits_of(cv: Any, X: np.ndarray, y: np.ndarray, groups: np.ndarray | None) 
     """The splits of a scikit-learn splitter. A new repeat starts when a sample is tested again."""
     rows = np.arange(len(y))
     try:
-        with warnings.catch_warnings():  # the study's notes say both
+        if hasattr(cv, "get_n_splits") and cv.get_n_splits(X, y, groups) > MAX_SPLITS:
+            raise ValueError(f"it makes more than the limit of {MAX_SPLITS:,} splits.")
+        with warnings.catch_warnings():  # neither does harm, since the study checks the splits
             warnings.filterwarnings("ignore", "The least populated class|The groups parameter")
             splits = [(rows[a], rows[b]) for a, b in cv.split(X, y, groups) if rows[b].size]
     except (ValueError, IndexError) as error:

@@ -16,7 +16,8 @@ from corrk.evaluation import _shortcuts, parallel
 from corrk.evaluation.fitting import CannotFit, Fold
 from corrk.evaluation.folds import Splits, assign_folds, permute_patients
 from corrk.evaluation.metrics import METRICS, HeldOut
-from corrk.evaluation.study import Study, as_splitter, prepare
+from corrk.evaluation.study import Study, prepare
+from corrk.limits import MAX_PERMUTATIONS
 from corrk.models.methods import MethodLike
 from corrk.models.svc import ClassWeight
 
@@ -50,10 +51,10 @@ def permutation_test(
     repeats: int = 10,
     preprocess: str = "none",
     seed: int = 0,
-    stratified: bool = False,
+    stratified: bool = True,
     C: float = 1.0,
     class_weight: ClassWeight = None,
-    groups: ArrayLike | None = None,
+    groups: ArrayLike | bool | None = None,
     scoring: str = "accuracy",
     n_jobs: int | None = None,
     progress: bool = True,
@@ -66,17 +67,18 @@ def permutation_test(
     `groups`, labels are shuffled within a patient who has more than one class, and between the
     other patients as wholes.
 
-    `scoring` is "accuracy", "balanced_accuracy" or "auc". The other arguments are those of
-    `evaluate`.
+    `scoring` is "accuracy", "balanced_accuracy" or "auc", and there may be up to a million
+    `permutations`. The other arguments are those of `evaluate`.
 
     >>> import corrk
     >>> corrk.permutation_test("west-2001", "pc", 99, repeats=1, preprocess="all").p_value
     0.01
     """
-    rounds = 1 + check_integer("permutations", permutations, 1)
+    rounds = 1 + check_integer("permutations", permutations, 1, MAX_PERMUTATIONS)
     check_choice("scoring", scoring, METRICS)
     study = prepare(cohort, [method], preprocess, seed, C, class_weight, groups)
-    splitter, listed = as_splitter(cv), isinstance(cv, Iterable | PredefinedSplit)
+    splitter = study.splitter(cv)
+    listed = isinstance(cv, Iterable | PredefinedSplit)
     splits, notes = study.split(folds, repeats, stratified, seed, splitter)
     if cv is None:
         drawn = _labellings(study, splits.fold_of, stratified, seed)

@@ -8,7 +8,6 @@ import pandas as pd
 
 from corrk.errors import check_choice
 from corrk.evaluation import statistics
-from corrk.evaluation.folds import LEAKS
 from corrk.evaluation.metrics import METRICS, HeldOut, fold_accuracies
 
 
@@ -47,7 +46,7 @@ class Evaluation:
     scores: dict[str, np.ndarray]
     tuning: pd.DataFrame
     notes: tuple[str, ...]
-    predicted: dict[str, np.ndarray] | None = None
+    predicted: dict[str, np.ndarray]
 
     @property
     def folds(self) -> pd.DataFrame:
@@ -93,7 +92,7 @@ class Evaluation:
         """Each method's accuracy, balanced accuracy and AUC, with 95% intervals.
 
         The intervals are in the columns ``accuracy_low``, ``accuracy_high`` and so on. `baseline`
-        is the accuracy of always naming the largest class. Splits that leak add a `warning`.
+        is the accuracy of always naming the largest class.
         """
         tested = (self.fold_of >= 0).any(axis=0)
         sizes, patients = (
@@ -111,8 +110,7 @@ class Evaluation:
                 low, high = statistics.interval(score, values, samples, self._overlap)
                 row |= {metric: score, f"{metric}_low": low, f"{metric}_high": high}
             rows.append(row | {"baseline": sizes.max() / sizes.sum()})
-        leak = "".join(note for note in self.notes if note.endswith(LEAKS))
-        return pd.DataFrame(rows).assign(**{"warning": leak} if leak else {})
+        return pd.DataFrame(rows)
 
     def compare(self, reference: str | None = None, scoring: str = "accuracy") -> pd.DataFrame:
         """Test each method against `reference`, or every pair of methods against each other.
@@ -156,12 +154,12 @@ class Evaluation:
     def _overlap(self) -> float:
         """The ratio of test samples to the others, in the average fold."""
         share = (self.fold_of >= 0).mean() / (self.fold_of.max() + 1)
-        return float(share / max(1 - share, 1e-9))  # one split may test every sample
+        return float(share / (1 - share))
 
     def _held_out(self, method: str) -> HeldOut:
-        scores = self.scores[method]
-        predicted = self.predicted[method] if self.predicted else scores.argmax(axis=2)
-        return HeldOut(np.broadcast_to(self.y, predicted.shape), predicted, scores, self.fold_of)
+        predicted = self.predicted[method]
+        truth = np.broadcast_to(self.y, predicted.shape)
+        return HeldOut(truth, predicted, self.scores[method], self.fold_of)
 
     def _by_repeat(self, method: str, metric: str) -> np.ndarray:
         return METRICS[metric](self._held_out(method))

@@ -1,25 +1,26 @@
 """Check an evaluation's data and options once, and turn its methods into estimators."""
 
-import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
-from sklearn.model_selection import check_cv
+from sklearn.model_selection import StratifiedGroupKFold, check_cv
 
 from corrk.data.catalogue import load_cohort
 from corrk.data.cohort import Cohort, per_sample, required_labels
 from corrk.errors import InputError, check_choice, check_integer, check_positive, listing
-from corrk.evaluation.folds import LEAKS, Splits, full_folds, splits_of
+from corrk.evaluation.folds import Splits, full_folds, splits_of
 from corrk.kernels import check_varying
+from corrk.limits import MAX_REPEATS, check_size
 from corrk.models.methods import METHODS, Method, MethodLike, build, get_method
 from corrk.models.preprocessing import Standardiser
-from corrk.models.svc import ClassWeight, check_classes, check_size
+from corrk.models.svc import ClassWeight, check_classes
 
 PREPROCESS = ("none", "all", "fold")
 
@@ -68,50 +69,87 @@ class Study:
     def split(
         self, folds: int, repeats: int, stratified: bool, seed: int, cv: Any
     ) -> tuple[Splits, list[str]]:
-        """Draw the folds, and note what a reader of the scores should know about them."""
+        """Draw the folds, and note what a reader of the scores should know about them.
+
+        `cv` is None, or comes from `splitter`.
+        """
         if not isinstance(stratified, bool | np.bool_):
             raise InputError(f"stratified must be True or False, not {stratified!r}.")
-        y, groups, notes = self.y, self.groups, []
         if cv is None:
-            folds, repeats = check_integer("folds", folds, 2), check_integer("repeats", repeats, 1)
-            splits = full_folds(y, groups, folds, repeats, stratified, seed)
+            folds = check_integer("folds", folds, 2)
+            repeats = check_integer("repeats", repeats, 1, MAX_REPEATS)
+            splits = full_folds(self.y, self.groups, folds, repeats, stratified, seed)
+            notes = self._notes_on(splits, folds)
         else:
-            splits = self.split_by(cv, y)
-        used, leak = splits.fold_of.max() + 1, ""
-        unit = np.arange(len(y)) if groups is None else groups
-        for _, train, test in splits:
-            if len(left := np.flatnonzero(np.bincount(y[train]))) < 2:
+            splits = self.split_by(cv, self.y)
+            notes = []
+        for _, train, _ in splits:
+            present = np.unique(self.y[train])
+            if len(present) < 2:
                 raise InputError(
-                    f"A training fold holds only the class {listing(self.classes[left])}. The "
+                    f"A training fold holds only the class {listing(self.classes[present])}. The "
                     "other classes need at least two samples or patients, and stratified folds."
                 )
-            if cv is not None and np.isin(unit[test], unit[train]).any():
-                leak = "the same sample" if np.isin(test, train).any() else "one group's samples"
-        if cv is None and used < folds:
-            notes.append(
-                f"There are too few samples or patients for {folds} folds, so {used} are used."
+        return splits, notes
+
+    def splitter(self, cv: Any) -> Any:
+        """None, or the splitter that `cv` stands for. A number means folds by patient."""
+        if cv is None:
+            return None
+        try:
+            if isinstance(cv, Integral) and self.patients < len(self.y):
+                return StratifiedGroupKFold(cv)
+            return check_cv(cv, np.arange(2), classifier=True)
+        except ValueError as error:
+            raise InputError(f"cv must be a splitter or a list of splits. {error}") from error
+
+    def split_by(self, cv: Any, y: np.ndarray) -> Splits:
+        """The splits that a splitter makes, given these labels, if none of them leaks."""
+        splits = splits_of(cv, self.models[0].samples.values, self.classes[y], self.group_names)
+        for _, train, test in splits:
+            self._check_apart(train, test)
+        return splits
+
+    @property
+    def patients(self) -> int:
+        """The number of independent samples or groups."""
+        if self.groups is None:
+            return len(self.y)
+        return int(self.groups.max() + 1)
+
+    def _check_apart(self, train: np.ndarray, test: np.ndarray) -> None:
+        """Refuse a split that tests a model on a sample or a patient that it has learnt from."""
+        seen = test[np.isin(test, train)]
+        if seen.size:
+            raise InputError(
+                f"cv tests on training rows ({listing(self.samples[seen], 3)}), which leaks: the "
+                "scores would be too high. A split's training and test rows must be apart."
             )
-        if cv is None and len(small := self.classes[np.bincount(y) < used]):
+        if self.groups is None or self.group_names is None:
+            return
+        divided = test[np.isin(self.groups[test], self.groups[train])]
+        if divided.size:
+            patients = listing(pd.unique(self.group_names[divided]), 3)
+            raise InputError(
+                f"cv divides patients ({patients}) between training and test rows, which leaks. "
+                "Give a number of folds, or a splitter that takes groups, such as "
+                "StratifiedGroupKFold. If each sample is its own patient, pass groups=False."
+            )
+
+    def _notes_on(self, splits: Splits, asked: int) -> list[str]:
+        used = splits.fold_of.max() + 1
+        notes = []
+        if used < asked:
+            notes.append(
+                f"There are too few samples or patients for {asked} folds, so {used} are used."
+            )
+        small = self.classes[np.bincount(self.y) < used]
+        if len(small):
             notes.append(
                 f"With fewer samples than the {used} folds, {listing(small)} cannot be in every "
                 "test fold. Balanced accuracy and AUC pool each repeat's predictions."
             )
-        if leak:
-            notes.append(f"cv puts {leak} in both training and test rows, {LEAKS}")
-            warnings.warn(notes[-1], stacklevel=3)
-        return splits, notes
-
-    def split_by(self, cv: Any, y: np.ndarray) -> Splits:
-        """The splits that a splitter from `as_splitter` makes, given these labels."""
-        return splits_of(cv, self.models[0].samples.values, self.classes[y], self.group_names)
-
-
-def as_splitter(cv: Any) -> Any:
-    """None, or the splitter that scikit-learn makes of `cv`."""
-    try:
-        return None if cv is None else check_cv(cv, np.arange(2), classifier=True)
-    except ValueError as error:
-        raise InputError(f"cv must be a splitter or a list of splits. {error}") from error
+        return notes
 
 
 def prepare(
@@ -121,7 +159,7 @@ def prepare(
     seed: int,
     C: float,
     class_weight: ClassWeight,
-    groups: ArrayLike | None,
+    groups: ArrayLike | bool | None,
 ) -> Study:
     """Check the arguments of `evaluate` that do not concern the folds."""
     cohort = load_cohort(cohort) if isinstance(cohort, str) else cohort
@@ -133,8 +171,7 @@ def prepare(
 
     labels = _complete(required_labels(cohort), "class")
     classes = check_classes(labels)
-    named = cohort.groups if groups is None else per_sample(groups, cohort.X.index, "groups")
-    names = None if named is None else _complete(named, "group")
+    names = _patients(cohort, groups)
 
     raw = Samples(_values(cohort, [method for method, _ in chosen], preprocess))
     leaked = Samples(Standardiser().fit_transform(raw.values)) if preprocess == "all" else raw
@@ -179,6 +216,19 @@ def chosen_methods(methods: Iterable[MethodLike] | MethodLike) -> list[tuple[Met
     if not chosen or len({method.name for method, _ in chosen}) < len(chosen):
         raise InputError("Give at least one method, and each of them once.")
     return chosen
+
+
+def _patients(cohort: Cohort, groups: ArrayLike | bool | None) -> np.ndarray | None:
+    """Each sample's patient, or None if each sample is its own."""
+    if isinstance(groups, bool | np.bool_):
+        if groups:
+            raise InputError("groups must name each sample's patient, or be False for none.")
+        return None
+    if groups is not None:
+        return _complete(per_sample(groups, cohort.X.index, "groups"), "group")
+    if cohort.groups is not None:
+        return _complete(cohort.groups, "group")
+    return None
 
 
 def _complete(values: pd.Series, what: str) -> np.ndarray:

@@ -7,10 +7,7 @@ from typing import TypeAlias
 import numpy as np
 from sklearn.base import BaseEstimator, clone
 from sklearn.dummy import DummyClassifier
-from sklearn.ensemble import RandomForestClassifier
-from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import Pipeline
-from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils import get_tags
 
 from corrk.errors import InputError, check_choice, check_integer, check_positive
@@ -20,6 +17,7 @@ from corrk.models.portable import PortableClassifier
 from corrk.models.preprocessing import Standardiser
 from corrk.models.recommended import Recipe, RecommendedSVC
 from corrk.models.rivals import RIVALS
+from corrk.models.stock import DecisionTreeClassifier, KNeighborsClassifier, RandomForestClassifier
 from corrk.models.svc import ClassWeight, CorrelationSVC, WholeMatrix
 from corrk.models.tuning import InnerFolds, Search
 from corrk.spectrum import NO_RULE, REPAIRS

@@ -7,14 +7,16 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from corrk.errors import check_positive
+from corrk.limits import check_size
+from corrk.models.genes import validated
 from corrk.models.portable import PortableClassifier
 from corrk.models.preprocessing import AllowsGaps
 from corrk.models.recommended import Recipe
 from corrk.models.rivals import Scorer
-from corrk.models.svc import check_classes, check_size
+from corrk.models.svc import check_classes
 
 
 def partial_features(scores: np.ndarray, profile: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -70,7 +72,7 @@ class PartialCorrelationClassifier(Scorer, AllowsGaps):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to samples of shape (n, genes) and their labels."""
         penalty = check_positive("penalty", self.penalty)
-        values, y = validate_data(self, X, y, dtype=float, ensure_all_finite="allow-nan")
+        values, y = validated(self, X, y, dtype=float, ensure_all_finite="allow-nan")
         check_size(len(values))
         self.classes_ = check_classes(np.asarray(y))
         portable = PortableClassifier().fit(X, y)

@@ -7,8 +7,9 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
+from corrk.models.genes import validated
 from corrk.models.preprocessing import AllowsGaps, moments
 from corrk.models.recommended import NothingToLearn, Recipe
 from corrk.models.rivals import Scorer
@@ -57,7 +58,7 @@ class PortableClassifier(Scorer, AllowsGaps):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to samples of shape (n, genes) and their labels."""
-        values, y = validate_data(self, X, y, dtype=float, ensure_all_finite="allow-nan")
+        values, y = validated(self, X, y, dtype=float, ensure_all_finite="allow-nan")
         y = np.asarray(y)
         self.classes_ = check_classes(y)
         check_profiles(values, X)

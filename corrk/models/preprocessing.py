@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
+from corrk.models.genes import validated
 from corrk.models.svc import check_profiles
 
 
@@ -42,7 +43,7 @@ class AllowsGaps(BaseEstimator):
 
     def _profiles(self, X: ArrayLike, reset: bool) -> np.ndarray:
         """The samples as an array, if each has values that vary."""
-        values = validate_data(self, X, dtype=float, ensure_all_finite="allow-nan", reset=reset)
+        values = validated(self, X, dtype=float, ensure_all_finite="allow-nan", reset=reset)
         check_profiles(values, X)
         return values
 
@@ -92,12 +93,12 @@ class Logarithm(OneToOneFeatureMixin, TransformerMixin, AllowsGaps):
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         """Decide whether the samples hold intensities."""
-        values = validate_data(self, X, dtype=float, ensure_all_finite="allow-nan")
+        values = validated(self, X, dtype=float, ensure_all_finite="allow-nan")
         self.intensities_ = bool((values > 100).mean() > 0.01 and (values < 0).mean() < 0.4)
         return self
 
     def transform(self, X: ArrayLike) -> np.ndarray:
         """Treat samples as the training samples were treated."""
         check_is_fitted(self)
-        values = validate_data(self, X, dtype=float, ensure_all_finite="allow-nan", reset=False)
+        values = validated(self, X, dtype=float, ensure_all_finite="allow-nan", reset=False)
         return np.log2(1 + np.maximum(values, 0)) if self.intensities_ else values

@@ -11,16 +11,17 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import ndtri
 from scipy.stats import rankdata
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from corrk.errors import InputError, check_positive
+from corrk.limits import check_size
+from corrk.models.genes import fitted_genes, validated
 from corrk.models.preprocessing import AllowsGaps, moments, standardise_genes, standardise_samples
 from corrk.models.svc import (
     ClassWeight,
     KernelSVC,
     check_classes,
     check_profiles,
-    check_size,
     fit_libsvm,
     pair_coefficients,
 )
@@ -184,7 +185,7 @@ class RecommendedSVC(KernelSVC, AllowsGaps):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to samples of shape (n, genes) and their labels."""
         check_positive("C", self.C)
-        values, y = validate_data(self, X, y, dtype=float, ensure_all_finite="allow-nan")
+        values, y = validated(self, X, y, dtype=float, ensure_all_finite="allow-nan")
         y = np.asarray(y)
         check_size(len(values))
         self.classes_ = check_classes(y)
@@ -217,9 +218,12 @@ class RecommendedSVC(KernelSVC, AllowsGaps):
     def leading_genes(self, count: int = 20) -> pd.DataFrame:
         """The genes of greatest importance, and the class in which each ranks highest."""
         check_is_fitted(self, "svc_")
+        names = fitted_genes(self)
+        if names is None:
+            names = np.arange(self.n_features_in_)
         genes = pd.DataFrame(
             {
-                "gene": getattr(self, "feature_names_in_", np.arange(self.n_features_in_)),
+                "gene": names,
                 "importance": self.feature_importances_,
                 "highest_in": self.highest_in_,
             }

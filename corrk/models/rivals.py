@@ -8,18 +8,19 @@ from numpy.typing import ArrayLike
 from scipy.stats import rankdata
 from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 from sklearn.feature_selection import f_classif
-from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, RidgeClassifierCV
 from sklearn.naive_bayes import BernoulliNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, Normalizer, StandardScaler
 from sklearn.svm import SVC
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from corrk.errors import InputError
 from corrk.kernels import kendall
+from corrk.models.genes import validated
 from corrk.models.preprocessing import Logarithm, Standardiser, standardise_samples
+from corrk.models.stock import KernelPipeline, SimpleImputer
 from corrk.models.svc import check_classes
 from corrk.models.tuning import InnerFolds, first_best, possible_folds
 
@@ -32,7 +33,7 @@ class BestGenes(TransformerMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Choose the genes, among those that vary."""
-        values, y = validate_data(self, X, y, ensure_min_samples=2)
+        values, y = validated(self, X, y, ensure_min_samples=2)
         varying = np.flatnonzero(np.ptp(values, axis=0) > 0)
         with np.errstate(all="ignore"):  # F is infinite for a gene that is constant in each class
             F = f_classif(values[:, varying], y)[0]
@@ -42,7 +43,7 @@ class BestGenes(TransformerMixin, BaseEstimator):
     def transform(self, X: ArrayLike) -> np.ndarray:
         """The chosen genes' columns."""
         check_is_fitted(self)
-        return validate_data(self, X, reset=False)[:, self.genes_]
+        return validated(self, X, reset=False)[:, self.genes_]
 
 
 class Scorer(ClassifierMixin, BaseEstimator):
@@ -60,7 +61,7 @@ class Scorer(ClassifierMixin, BaseEstimator):
 
     def _class_scores(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self)
-        return self._scores(validate_data(self, X, dtype=float, reset=False))
+        return self._scores(validated(self, X, dtype=float, reset=False))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -68,7 +69,7 @@ class Scorer(ClassifierMixin, BaseEstimator):
         return tags
 
     def _training_set(self, X: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-        values, labels = validate_data(self, X, y, dtype=float)
+        values, labels = validated(self, X, y, dtype=float)
         self.classes_ = check_classes(labels)
         return values, np.searchsorted(self.classes_, labels)
 
@@ -230,6 +231,10 @@ class PairBayes(Scorer):
 
 
 _IMPUTE = SimpleImputer(keep_empty_features=True)
+_KENDALL = make_pipeline(
+    *(Logarithm(), _IMPUTE, BestGenes(200)),
+    SVC(kernel=kendall, class_weight="balanced", break_ties=True),
+)
 # A rival is one entry here: its name, and an estimator that takes the raw values.
 RIVALS = {
     "cosine-200": make_pipeline(
@@ -258,10 +263,7 @@ RIVALS = {
         ),
     ),
     # These look only at the order of a new sample's genes, which should suit another platform.
-    "kendall-200": make_pipeline(  # Jiao and Vert (2015)
-        *(Logarithm(), _IMPUTE, BestGenes(200)),
-        SVC(kernel=kendall, class_weight="balanced", break_ties=True),
-    ),
+    "kendall-200": KernelPipeline(_KENDALL.steps),  # Jiao and Vert (2015)
     "spearman-centroids": make_pipeline(Logarithm(), _IMPUTE, BestGenes(500), SpearmanCentroids()),
     "pair-bayes": make_pipeline(Logarithm(), _IMPUTE, BestGenes(200), PairBayes()),
     "tsp-25": make_pipeline(_IMPUTE, TopScoringPairs(25)),

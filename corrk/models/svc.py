@@ -13,23 +13,15 @@ from sklearn.pipeline import Pipeline
 from sklearn.svm import SVC
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from corrk.errors import InputError, check_positive, listing
 from corrk.kernels import Function, Kernel, check_varying, correlation, get_kernel, is_constant
+from corrk.limits import check_size
+from corrk.models.genes import validated
 from corrk.spectrum import NO_RULE, SpectrumRepair, repair
 
-MAX_SAMPLES = 5000
 ClassWeight = str | dict[Any, float] | None
-
-
-def check_size(samples: int) -> None:
-    """Refuse more samples than the n x n kernel matrices can reasonably hold."""
-    if samples > MAX_SAMPLES:
-        raise InputError(
-            f"There are {samples:,} samples, and the limit is {MAX_SAMPLES:,}, because a kernel "
-            "matrix grows with the square of that number. Use a subset."
-        )
 
 
 def check_classes(y: np.ndarray) -> np.ndarray:
@@ -205,7 +197,7 @@ class CorrelationSVC(KernelSVC):
         if self.kernel == "dcb-transductive" or self.repair == "diffusion":
             raise InputError(NO_RULE.format(repr(self.repair or self.kernel)))
         _, how = self.definition()
-        samples, y = validate_data(self, X, y, dtype=float)
+        samples, y = validated(self, X, y, dtype=float)
         check_size(len(samples))
         self.classes_ = check_classes(np.asarray(y))
 
@@ -225,7 +217,7 @@ class CorrelationSVC(KernelSVC):
         return kernel, self.repair or kernel.repair
 
     def _kernel_rows(self, X: ArrayLike) -> np.ndarray:
-        samples = validate_data(self, X, dtype=float, reset=False)
+        samples = validated(self, X, dtype=float, reset=False)
         k = self._kernel(samples / self.scale_, X)
         return self.repair_.transform(k) if self.repair_ else k
 
@@ -240,7 +232,7 @@ class CorrelationSVC(KernelSVC):
                 if rows.any() and columns.any():
                     r[np.ix_(rows, columns)] = correlation(samples[rows], known[columns])
                 return kernel.link(r, self.gamma)
-        return kernel(samples, known, self.gamma)
+        return kernel.unrepaired(samples, known, self.gamma)
 
 
 class WholeMatrix(KernelSVC):
@@ -262,7 +254,7 @@ class WholeMatrix(KernelSVC):
             svm, samples = svm[-1], clone(svm[:-1]).fit(samples[self.rows_]).transform(samples)
         kernel, how = svm.definition()
         scale = total_variance(samples[self.rows_]) ** 0.5 if svm.rescale else 1.0
-        K = kernel(samples / scale, gamma=svm.gamma)
+        K = kernel.unrepaired(samples / scale, gamma=svm.gamma)
         self.matrix_ = (repair(K, how) if how else K)[:, self.rows_]
         self.svc_ = fit_libsvm(self.matrix_[self.rows_], y, svm.C, svm.class_weight, svm.tol)
         self.classes_ = self.svc_.classes_

@@ -9,8 +9,14 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.model_selection import GridSearchCV, StratifiedGroupKFold, StratifiedKFold
+from sklearn.pipeline import Pipeline
+from sklearn.utils import Tags, get_tags
+from sklearn.utils.metadata_routing import MetadataRequest
+from sklearn.utils.validation import check_array, column_or_1d
 
 from corrk.errors import InputError
+from corrk.limits import check_size
+from corrk.models.svc import check_classes
 
 
 def possible_folds(folds: int, y: np.ndarray, groups: np.ndarray | None, stratified: bool) -> int:
@@ -68,6 +74,12 @@ class InnerFolds:
         """The number of folds that `split` yields."""
         return self.n_splits if y is None else len(list(self.split(X, y, groups)))
 
+    def get_metadata_routing(self) -> MetadataRequest:
+        """With scikit-learn's metadata routing on, ask for the patients, as `GroupKFold` does."""
+        request = MetadataRequest(owner=self)
+        request.split.add_request(param="groups", alias=True)
+        return request
+
 
 @lru_cache(maxsize=256)
 def _sorted_folds(sizes: tuple[int, ...], folds: int, seed: int) -> np.ndarray:
@@ -86,13 +98,16 @@ class Search(GridSearchCV):
 
     def fit(self, X: ArrayLike, y: ArrayLike, **params: Any) -> Self:
         """Score every candidate on the inner folds, and fit the first of the best to all of `X`."""
+        labels = check_array(column_or_1d(y, warn=True), ensure_2d=False, dtype=None)
+        check_size(len(labels))
+        check_classes(labels)
         given: Any = self.refit
         if given is True:  # for this fit only, since a parameter must stay as it was set
             self.refit: Any = lambda results: first_best(results["mean_test_score"])
         try:
             with warnings.catch_warnings():
                 warnings.filterwarnings("ignore", "y_pred contains classes|A single label was")
-                super().fit(X, y, **params)
+                super().fit(X, labels, **params)
         finally:
             self.refit = given
         if given is True:
@@ -105,3 +120,11 @@ class Search(GridSearchCV):
         usual = type(self.cv) is InnerFolds and self.scoring in ("accuracy", "balanced_accuracy")
         searched = {key.split("__")[-1] for key in keys}
         return usual and self.refit is True and searched in ({"C"}, {"C", "gamma"})
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        first_step = self.estimator
+        if isinstance(first_step, Pipeline):
+            first_step = first_step[0]
+        tags.input_tags.allow_nan = get_tags(first_step).input_tags.allow_nan
+        return tags

@@ -87,7 +87,7 @@ def check(kind: Kind, folder: Path, inputs: Inputs = ()) -> None:
             f"{folder} holds the results of {owner}, which corrk {kind.command} would overwrite. "
             "Choose another folder."
         )
-    listed = _listed(folder)  # release 1.0 listed none
+    listed = _listed(folder)  # a provenance need not list any
     ours = {*(listed or kind.files), provenance.FILE} if command == kind.command else set()
     for target in filter(Path.exists, targets):
         if not kind.page and target.name in listed:

@@ -12,8 +12,7 @@ samples, `classes` and `groups` read it, and `genes` matches the genes to a mode
 `source`, `rows` and `table` turn bytes into cells, and `names` and `headings` compare names.
 """
 
-from corrk_lab.readers.genes import MIN_SHARED_GENES, match_genes
+from corrk_lab.readers.genes import match_genes
 from corrk_lab.readers.read import read_cohort
-from corrk_lab.readers.source import MAX_BYTES, MAX_SIDE, MAX_VALUES
 
-__all__ = ["MAX_BYTES", "MAX_SIDE", "MAX_VALUES", "MIN_SHARED_GENES", "match_genes", "read_cohort"]
+__all__ = ["match_genes", "read_cohort"]

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from corrk.data.cohort import Cohort
-from corrk.errors import InputError, check_choice
+from corrk.errors import InputError, check_choice, check_integer
 from corrk.evaluation.results import Evaluation
+from corrk.limits import MAX_PERMUTATIONS, MAX_REPEATS
 from corrk.models.methods import METHODS
 from corrk.models.recommended import RecommendedSVC
 from corrk_lab.options import ANALYSIS
@@ -49,6 +50,10 @@ def analyse(
     >>> analyse(corrk.load_cohort("golub-1999"), repeats=1, permutations=19).verdict
     'evidence'
     """
+    if repeats is not None:
+        check_integer("repeats", repeats, 1, MAX_REPEATS)
+    if permutations is not None:
+        check_integer("permutations", permutations, 19, MAX_PERMUTATIONS)
     design, (sizes, remarks) = design_of(cohort), checked_sizes(panel_sizes or (), cohort)
     if check_choice("classifier", classifier, METHODS) == HEADLINE:
         checks.check_ranks(cohort)

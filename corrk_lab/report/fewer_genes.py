@@ -59,7 +59,7 @@ def panels(cohort: Cohort, sizes: list[int], like: Evaluation, protocol: Protoco
             split = np.flatnonzero(~test), np.flatnonzero(test)
             fold = protocol.evaluate(panel, [own if name == "recommended" else name], [split])
             scores[str(size)][repeat, test] = fold.scores[name][0, test]
-            predicted[str(size)][repeat, test] = (fold.predicted or {})[name][0, test]
+            predicted[str(size)][repeat, test] = fold.predicted[name][0, test]
             chosen += [(size, gene) for gene in panel.X]
     summary = replace(like, scores=scores, predicted=predicted).summary().filter(regex="^(bal|auc)")
     summary.insert(0, "genes", sizes)

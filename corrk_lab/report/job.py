@@ -19,9 +19,6 @@ PARAMETERS = {
     name: optional(parse) if default in ("", None) else parse
     for name, (default, _, parse) in REPORT.items()
 }
-# Release 1.0's notebook checks its parameters against this table, so it must hold no others.
-_LATER = ("columns", "batch_column", "classifier", "panel_sizes")
-PARSERS = {name: parser for name, parser in PARAMETERS.items() if name not in _LATER}
 
 
 def load(settings: Mapping[str, Any]) -> Cohort:

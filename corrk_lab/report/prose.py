@@ -92,11 +92,6 @@ def weighed(analysis: Analysis) -> Analysis:
     return replace(analysis, findings=found, answer=qualified(_verdict(analysis), found))
 
 
-def conclusion(analysis: Analysis) -> str:
-    """The answer in one sentence, with every reservation."""
-    return analysis.answer
-
-
 def grounds(analysis: Analysis) -> list[str]:
     """The paragraphs that support the conclusion. Warnings come first."""
     results, sizes = analysis.results, analysis.design.sizes["samples"]

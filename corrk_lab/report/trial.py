@@ -17,10 +17,11 @@ from scipy.stats import binom
 from corrk.data.cohort import Cohort
 from corrk.errors import check_integer
 from corrk.evaluation.cross_validation import evaluate
-from corrk.evaluation.folds import assign_folds, possible_folds
+from corrk.evaluation.folds import assign_folds
 from corrk.evaluation.permutation import PermutationTest, null_scores
 from corrk.evaluation.results import Evaluation
 from corrk.models.methods import Method
+from corrk.models.tuning import possible_folds
 from corrk_lab.study.design import SIGNIFICANCE, batch_alone, patients_of, shuffler_of, unnamed
 
 LOOKS = (99, 199, 499)  # the numbers of shuffles after which the test may stop
@@ -136,7 +137,7 @@ def protocol_for(
     """Choose the folds for a cohort in which every class has at least two patients."""
     check_integer("folds", folds, 2)
     check_integer("seed", seed, 0, 2**32 - 1)
-    draws = np.arange(check_integer("repeats", repeats, 1))
+    draws = np.arange(repeats)
     y, patient = shuffler_of(cohort).y, pd.factorize(patients_of(cohort))[0]
     sizes, total = np.sort(pd.Series(patient).groupby(y).nunique()), patient.max() + 1
     grouped = patient if total < len(y) else None
@@ -173,7 +174,7 @@ def shuffle_test(
     sizes = np.bincount(shuffler.y)
     scoring = "auc" if batch_alone(cohort) > 1 / len(sizes) + 0.1 else "balanced_accuracy"
     score = float(scores[scoring])
-    looks = LOOKS if permutations is None else (check_integer("permutations", permutations, 19),)
+    looks = LOOKS if permutations is None else (permutations,)
     if exact := shuffler.splits <= max(looks[-1] + 1, ALWAYS_COUNTED):
         looks = (shuffler.splits - 1,)
     others, null = shuffler.others(protocol.seed), np.empty(0)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from corrk.data.cohort import Cohort, required_labels
 from corrk.errors import InputError, listing
-from corrk.models.svc import check_size
+from corrk.limits import check_size
 
 SIGNIFICANCE = 0.05
 

@@ -39,8 +39,6 @@ class Finding:
     text: str
     brief: str = ""
 
-    finding = property(lambda self: self.text)  # release 1.1's name
-
     @property
     def flagged(self) -> bool:
         """Whether it needs any attention."""

@@ -16,7 +16,7 @@ def probabilities(
 
     The log odds of the predicted class against another are its margin over that class, times the
     predicted class's slope, plus the difference of their offsets. So a rare class can be predicted
-    and yet be improbable. Models of release 1.1 have no offsets.
+    and yet be improbable. A model file of format 1 has no offsets.
     """
     predicted, leads = _leads(margins)
     start = 0 if offsets is None else offsets

@@ -15,7 +15,6 @@ from corrk_lab.readers.genes import merged, shared_genes, unnumbered
 from corrk_lab.trained import model_file
 from corrk_lab.trained.calibration import probabilities
 from corrk_lab.trained.model_file import GENE_SHARES, Learnt
-from corrk_lab.trained.model_file import Score as Score  # where pickles of 1.1 look for it
 from corrk_lab.trained.profiles import FEWEST_PATIENTS
 from corrk_lab.trained.rules import rank_scores, winners
 
@@ -80,7 +79,7 @@ class Model(Learnt):
     warnings : tuple of str
         What is doubtful about the model itself.
     findings : tuple of Finding
-        The same doubts, each with its weight. A model of release 1.1 has only the warnings.
+        The same doubts, each with its weight. A file of format 1 has only the warnings.
     """
 
     def __repr__(self) -> str:

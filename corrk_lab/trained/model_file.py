@@ -66,8 +66,8 @@ class Learnt:
     trained_on: str
     version: str
     warnings: tuple[str, ...]
-    offsets: np.ndarray | None = None  # a pickle of release 1.1 falls back on these defaults
-    findings: tuple[Finding, ...] = ()
+    offsets: np.ndarray | None
+    findings: tuple[Finding, ...]
 
 
 def write(model: Learnt, path: Path) -> None:

@@ -11,8 +11,6 @@ from corrk_lab.trained.model import Anchors, Model, Predictions, check_request
 from corrk_lab.trained.rules import rank_scores
 from corrk_lab.trained.training import train as train_model
 
-__all__ = ["Predictions", "classify"]
-
 
 def classify(
     train: Cohort,

@@ -9,9 +9,10 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
 
 from corrk.errors import InputError, check_integer, check_positive
+from corrk.limits import check_size
 from corrk.models.preprocessing import moments, standardise_genes
 from corrk.models.recommended import Recipe
-from corrk.models.svc import ClassWeight, KernelSVC, check_classes, check_size, fit_libsvm
+from corrk.models.svc import ClassWeight, KernelSVC, check_classes, fit_libsvm
 
 
 def markers(X: np.ndarray, y: np.ndarray) -> np.ndarray:

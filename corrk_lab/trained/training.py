@@ -11,10 +11,12 @@ import pandas as pd
 from corrk import __version__
 from corrk.data.cohort import Cohort
 from corrk.errors import InputError, check_choice, check_integer, count, listing
-from corrk.evaluation.folds import assign_folds, possible_folds
+from corrk.evaluation.folds import assign_folds
+from corrk.limits import check_size
 from corrk.models.portable import PortableClassifier
 from corrk.models.recommended import RecommendedSVC
-from corrk.models.svc import check_classes, check_profiles, check_size, pair_coefficients
+from corrk.models.svc import check_classes, check_profiles, pair_coefficients
+from corrk.models.tuning import possible_folds
 from corrk_lab.readers.genes import gene_positions, merged
 from corrk_lab.study.checks import about_patients
 from corrk_lab.study.design import labels_of, patients_of

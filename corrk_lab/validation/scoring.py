@@ -59,7 +59,7 @@ class Validation:
     shared_samples: tuple[str, ...]
     notes: tuple[str, ...]
     warnings: tuple[str, ...]
-    checks: tuple[Finding, ...] = ()
+    checks: tuple[Finding, ...]
 
     def summary(self) -> pd.DataFrame:
         """One row: the balanced accuracy and the AUC with 95% intervals, and the verdict.
@@ -72,12 +72,10 @@ class Validation:
 
     def findings(self) -> list[Finding]:
         """What the checks found, heaviest first. The verdict and the headline follow from it."""
-        checks, known = list(self.checks), {check.text for check in self.checks}
-        if self.shared_samples and not checks:  # pickled by release 1.1
-            checks = [overlap.seen("some of these samples", listing(self.shared_samples))]
+        known = {check.text for check in self.checks}
         # A doubt about the model or its calls is only a note, since the labels now test them.
         notes = [Finding("warning", Weight.NOTE, w) for w in self.warnings if w not in known]
-        return at_least(Weight.NOTE, [*self._scores()[1], *checks, *notes])
+        return at_least(Weight.NOTE, [*self._scores()[1], *self.checks, *notes])
 
     def _scores(self) -> tuple[dict[str, Any], list[Finding]]:
         table, pairs, promised = self.table, self.pairs(), self.model.cross_validation

@@ -35,7 +35,7 @@ def test_a_kernel_that_works_is_not_said_to_guess():
 @pytest.fixture(scope="module")
 def audit():
     """One cohort of four classes that the paper never saw, at a cost too small to learn."""
-    values = {"folds": 2, "permutations": 1, "noise_genes": 20, "C_values": 2, "C_readings": 1e-6}
+    values = {"folds": 2, "permutations": 1, "C_values": 2, "C_readings": 1e-6}
     return run("notebooks/audit.ipynb", **SMALL | {"cohorts": "nutt-2003"}, **values)
 
 

@@ -57,7 +57,7 @@ def test_a_docstrings_example_needs_nothing_but_its_own_imports(name, tmp_path, 
 
 
 def test_a_kernel_and_a_rival_are_each_added_in_one_file(copy):
-    kernel, rival, use = blocks("book/contributing.md")
+    kernel, rival, use = blocks("CONTRIBUTING.md")
     for file, lines in (("kernels.py", kernel), ("models/rivals.py", rival)):
         with (copy / "corrk" / file).open("a", encoding="utf-8") as source:
             source.write(f"\n\n{lines}" if lines.startswith("def") else lines)

@@ -27,7 +27,7 @@ SMALL = {
     "survey": {"cohorts": "pomeroy-2002,west-2001", "folds": 2, "repeats": 1}
     | {"rivals": "pc,dcb,entry:winner"},
     "audit": {"cohorts": "west-2001", "folds": 2, "repeats": 2, "methods": "entry:winner"}
-    | {"runs": 2, "permutations": 3, "noise_genes": 20, "C_values": 2, "C_readings": 1},
+    | {"runs": 2, "permutations": 3, "C_values": 2, "C_readings": 1},
 }
 
 

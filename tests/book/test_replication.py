@@ -11,7 +11,7 @@ from tests.in_process import run
 
 SMALL = {
     "benchmark": {"runs": 2, "repeats": 1, "folds": 3},
-    "audit": {"runs": 1, "repeats": 1, "folds": 3, "permutations": 9, "noise_genes": 30}
+    "audit": {"runs": 1, "repeats": 1, "folds": 3, "permutations": 9}
     | {"C_values": 10, "C_readings": "1,10"},
 }
 

@@ -14,8 +14,8 @@ import pytest
 from sklearn.datasets import load_iris
 
 from corrk import load_cohort
+from corrk.e1071 import svm
 from corrk.errors import InputError
-from corrk.models.e1071 import svm
 from tests import ROOT
 
 REFERENCE = ROOT / "tests/reference"
@@ -122,14 +122,6 @@ def test_labels_beside_an_array_go_by_position():
     order = np.random.default_rng(0).permutation(150)
     model = svm(X.to_numpy()[order], pd.Series(Y).iloc[order])
     assert (model.predict(X.to_numpy()) == Y).sum() == 146
-
-
-def test_a_pickle_without_levels_works_as_those_of_release_1_0_must():
-    model = svm(X, Y)
-    del vars(model)["factor"]
-    old = pickle.loads(pickle.dumps(model))
-    assert (old.predict(X) == Y).sum() == 146
-    assert old.summary().endswith("setosa versicolor virginica")
 
 
 def test_support_vector_rows_match_r():

@@ -161,7 +161,7 @@ def test_cls_labels_with_two_readings_are_refused(read):
         ("T N", "t1 t1 t2 t2"),
     ],
 )
-def test_cls_codes_take_the_classes_in_order_as_in_release_1_0(read, names, labels):
+def test_cls_codes_take_the_classes_in_order(read, names, labels):
     first, second = names.split()
     assert list(read(GCT, f"4 2 1\n# {names}\n{labels}\n").y) == [first, first, second, second]
 

@@ -153,7 +153,7 @@ def test_the_order_of_repeated_genes_changes_no_call(read, scale, merge):
 
 def test_a_model_with_numbered_repeats_pairs_them_by_order_and_warns(read, model):
     cohort = read(repeated(TRAIN).to_csv(), alternating(TRAIN))
-    old = corrk.train(cohort, genes=cohort.X.columns)  # as release 1.1 named them
+    old = corrk.train(cohort, genes=cohort.X.columns)  # as a model file of format 1 names them
     result = old.classify(read(repeated(NEW).to_csv(), genes=old.genes))
     expected = model.classify(corrk.Cohort(NEW.T)).table["signed_score"]
     np.testing.assert_allclose(result.table["signed_score"], expected)

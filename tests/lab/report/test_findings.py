@@ -31,7 +31,7 @@ def methods(analysis):
 
 def outputs(analysis):
     """The headline, which the terminal prints first; the methods paragraph; and the table."""
-    return prose.conclusion(analysis), methods(analysis), analysis.tables()["summary"].to_csv()
+    return analysis.answer, methods(analysis), analysis.tables()["summary"].to_csv()
 
 
 @pytest.fixture(scope="module")

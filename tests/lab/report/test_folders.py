@@ -15,7 +15,7 @@ KINDS = (kinds.REPORT, kinds.BENCHMARK, kinds.VALIDATION)
     ("files", "owner"),
     [
         ({"provenance.json": {"command": "validate"}}, "validate"),
-        # Release 1.0, and papermill, record only the parameters.
+        # A provenance may name no command.
         ({"provenance.json": {"parameters": {"matrix": "", "label_column": ""}}}, "report"),
         ({"provenance.json": {"parameters": {"cohorts": 0, "methods": 0, "runs": 0}}}, "benchmark"),
         ({"provenance.json": {"parameters": {"kernel": "radial"}}}, None),

@@ -97,7 +97,7 @@ def test_a_large_study_has_more_splits_than_a_float_can_hold():
 
 def test_noise_is_no_evidence():
     analysis = analyse(simulate("A" * 20 + "B" * 10, shift=0, genes=300), **QUICK)
-    assert prose.conclusion(analysis).startswith("There is no evidence")
+    assert analysis.answer.startswith("There is no evidence")
     assert not any(check.flagged for check in analysis.checks)
 
 
@@ -137,7 +137,7 @@ def test_a_mislabelled_sample_and_the_planted_genes_are_found():
 def test_a_class_of_one_is_set_aside_and_said_to_be():
     analysis = analyse(simulate("A" * 8 + "B" * 8 + "C"), **QUICK)
     assert list(analysis.results.evaluation.classes) == ["A", "B"]
-    assert "only one sample: 'C'" in analysis.checks[1].finding
+    assert "only one sample: 'C'" in analysis.checks[1].text
     assert "'C'" in analysis.answer
     samples = analysis.tables()["per_sample"]
     assert list(samples["predicted"].isna()) == [False] * 16 + [True]
@@ -159,7 +159,7 @@ def test_many_classes_with_missing_values():
     cohort = simulate("ABCDEFGHIJKL" * 3, shift=5)
     gaps = np.random.default_rng(1).random(cohort.X.shape) < 0.05
     analysis = analyse(replace(cohort, X=cohort.X.mask(gaps)), ["dcb", "tree"], **QUICK)
-    assert analysis.supported and "some of the 12 classes" in prose.conclusion(analysis)
+    assert analysis.supported and "some of the 12 classes" in analysis.answer
     paragraph = " ".join(manuscript.methods(analysis, analysis.results, {}))
     assert "2 × 3-fold" in paragraph
     assert "imputed" in paragraph
@@ -169,7 +169,7 @@ def test_duplicates_are_named_unless_they_share_a_patient():
     cohort = simulate("AB" * 10, shift=1, genes=200)
     cohort.X.iloc[7] = 3 * cohort.X.iloc[2] + np.random.default_rng(1).normal(0, 0.2, 200)
     K = checks.similarity(cohort)
-    finding = checks.duplicates(cohort, K).finding
+    finding = checks.duplicates(cohort, K).text
     assert ": 's2' and 's7'." in finding
     assert "labels differ in 1 " in finding
     patients = [2 if i == 7 else i for i in range(20)]
@@ -203,7 +203,7 @@ def test_brightness_can_be_flagged_in_three_against_three():
 def test_depth_and_gaps_that_follow_the_class_are_flagged():
     y = np.array(list("AB" * 8))
     X = np.random.default_rng(0).poisson(np.where(y == "B", 50, 20)[:, None], (16, 40)) * 1.0
-    assert "total count follows" in checks.brightness(Cohort(X, y, counts=True)).finding
+    assert "total count follows" in checks.brightness(Cohort(X, y, counts=True)).text
     X[y == "A", :4] = np.nan
     assert checks.missing_values(Cohort(X, y)).flagged
 
@@ -225,7 +225,7 @@ def test_a_rival_that_keeps_the_level_is_named_and_can_be_tested():
     X = np.random.default_rng(0).normal(size=(40, 12)) + 1.2 * (y == "B")[:, None]
     analysis = analyse(Cohort(X, y), ["pc", "logistic"], **QUICK)
     assert analysis.better_rival["method"] == "logistic"
-    assert "logistic" in prose.conclusion(analysis)
+    assert "logistic" in analysis.answer
     assert "--classifier logistic" in " ".join(prose.grounds(analysis))
     assert "score to quote" not in prose.comparison(analysis, analysis.results)
     assert analyse(Cohort(X, y), classifier="logistic", **QUICK).verdict == "evidence"
@@ -235,7 +235,7 @@ def test_a_rival_that_reads_the_brightness_of_a_whole_profile_is_no_evidence():
     y = np.array(list("AB" * 20))
     X = np.random.default_rng(0).normal(size=(40, 300)) + (y == "B")[:, None]
     analysis = analyse(Cohort(X, y), ["logistic"], **QUICK)
-    assert prose.conclusion(analysis).startswith("There is no evidence")
+    assert analysis.answer.startswith("There is no evidence")
     assert "usually technical" in " ".join(prose.grounds(analysis))
 
 
@@ -259,7 +259,7 @@ def test_the_columns_that_alone_give_the_result_are_named(leaks):
     analysis = analyse(cohort, **QUICK)
     assert analysis.supported
     assert sorted(analysis.lone) == leaks
-    assert ("only by the column" in prose.conclusion(analysis)) == bool(leaks)
+    assert ("only by the column" in analysis.answer) == bool(leaks)
 
 
 @pytest.mark.parametrize("classifier", ["recommended", "portable"])

@@ -50,7 +50,7 @@ def test_a_real_difference_is_found_beside_each_artefact(scenario):
 def test_the_first_sentence_names_the_artefact_that_explains_the_score(cohort, cause):
     analysis = analyse(cohort, repeats=2, permutations=39)
     assert analysis.verdict == "confounded"
-    assert f"explained by {cause}" in prose.conclusion(analysis)
+    assert f"explained by {cause}" in analysis.answer
 
 
 def test_the_noise_of_thousands_of_well_detected_genes_does_not_give_depth_away():
@@ -99,7 +99,7 @@ def test_a_difference_is_found_beside_a_far_larger_batch_effect():
 def test_a_batch_that_is_the_class_cannot_be_separated(batch):
     analysis = analyse(replace(simulated.no_artefact(rng(), 2), batches=batch), **QUICK)
     assert (analysis.verdict, analysis.results.test) == ("confounded", None)
-    assert analysis.design.inseparable and "batch" in prose.conclusion(analysis)
+    assert analysis.design.inseparable and "batch" in analysis.answer
     assert "Measure some samples of each class in the same batch" in prose.grounds(analysis)[1]
 
 
@@ -126,4 +126,4 @@ def test_a_column_that_should_have_been_named_is_in_the_answer(scenario, field, 
     assert [suspect.column for suspect in analysis.suspects] == [heading]
     assert any(option in check.text for check in analysis.checks)
     assert (option in prose.grounds(analysis)[1]) == analysis.supported
-    assert (repr(heading) in prose.conclusion(analysis)) == analysis.supported
+    assert (repr(heading) in analysis.answer) == analysis.supported

@@ -54,7 +54,7 @@ class FittedSVM:
     x_center: np.ndarray
     x_scale: np.ndarray
     svc: SVC
-    factor: pd.CategoricalDtype | None = None
+    factor: pd.CategoricalDtype | None
 
     @property
     def index(self) -> np.ndarray:
@@ -112,9 +112,6 @@ class FittedSVM:
 
     def __repr__(self) -> str:
         return f"<e1071 model: {self.kernel} kernel, {len(self.index)} support vectors>"
-
-
-Model = FittedSVM  # its name in releases 1.0 and 1.1, and in their pickles
 
 
 def svm(
