@@ -54,5 +54,5 @@ def test_noise_widens_the_margin_but_the_ball_more(page):
 
 def test_a_class_too_small_for_nested_folds_is_refused(tmp_path):
     tiny = corrk.Cohort(corrk.load_cohort("laiho-2007").X[:20], ["a"] * 17 + ["b"] * 3)
-    with pytest.raises(corrk.InputError, match=r"needs 6 samples.* b 3"):
+    with pytest.raises(corrk.InputError, match=r"needs 6 patients.* b 3"):
         run(NOTEBOOK, **AWKWARD, **saved(tiny, tmp_path / "tiny.csv"))

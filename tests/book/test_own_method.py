@@ -103,7 +103,7 @@ def test_the_audit_tests_a_winner_and_a_loser_as_corrk_compares_them():
             assert (f"{side} in {n.sum()} (" in said) == n.any()
 
     guest = page.names["guests"]["entry:winner"]
-    both = corrk.evaluate("west-2001", ["pc", guest], 5, 2, preprocess="all").compare("pc")
+    both = corrk.evaluate("west-2001", ["pc", guest], 5, 2, False, "all").compare("pc")
     columns = ["difference", "low", "high", "p_value"]
     ours = found.loc[("west-2001", "entry:winner", "pc"), columns]
     np.testing.assert_allclose(ours, both.loc[0, columns].astype(float), atol=1e-5)
@@ -116,7 +116,7 @@ def test_the_audit_tests_a_winner_and_a_loser_as_corrk_compares_them():
         (
             "audit",
             "readings runs gaps summary tests scaled_tests correct permutations shuffles leak "
-            "errors coordinates noise",
+            "errors coordinates",
         ),
     ],
 )

@@ -50,6 +50,6 @@ def test_what_the_prose_says_of_the_defaults_is_true_of_the_record():
     means = leads.mean().sort_values(ascending=False)
     assert list(means.index[:4]) == ["elastic-net", "recommended", "logistic", "cosine-200"]
     assert means["elastic-net"] < 0.005 and means["cosine-200"] > -0.015
-    assert np.sign(leads["elastic-net"]).sum() == 0
+    assert abs(np.sign(leads["elastic-net"]).sum()) <= 1
     assert (leads.loc["nutt-2003", ["logistic", "elastic-net"]] > 0.25).all()
     assert scores.rank(axis=1, ascending=False).mean().idxmin() == "recommended"

@@ -88,8 +88,8 @@ def test_a_borderline_p_value_may_cross_5_percent_but_not_leave_its_band(
     tmp_path, p_value, noticed
 ):
     def change(frame):
-        row = frame["method"] == "logistic"
-        assert frame.loc[row, "p_value"].item() == pytest.approx(0.051, abs=5e-4)
+        row = frame["method"] == "ridge"
+        assert frame.loc[row, "p_value"].item() == pytest.approx(0.05, abs=5e-4)
         frame.loc[row, "p_value"] = p_value
 
     assert bool(after(tmp_path, "survey/ranking.csv", change)) == noticed

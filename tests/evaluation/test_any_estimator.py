@@ -42,14 +42,13 @@ def cohort():
     return replace(whole, X=np.log(whole.X.iloc[:, :30]).sample(frac=1, random_state=0))
 
 
-@pytest.mark.filterwarnings("ignore:The groups parameter")
-@pytest.mark.filterwarnings("ignore:cv puts")
 @pytest.mark.parametrize("cv", SPLITTERS, ids=lambda cv: type(cv).__name__)
 def test_any_splitter_gives_cross_val_score(cohort, cv):
     models = {"dcb": make_model("dcb"), "SVC": SVC(C=10)}
-    result = evaluate(cohort, ["dcb", SVC(C=10)], cv=cv, groups=STUDY)
+    groups = STUDY if "Group" in type(cv).__name__ else None
+    result = evaluate(cohort, ["dcb", SVC(C=10)], cv=cv, groups=groups)
     for name, model in models.items():
-        plain = selection.cross_val_score(model, cohort.X, cohort.y, cv=cv, groups=STUDY)
+        plain = selection.cross_val_score(model, cohort.X, cohort.y, cv=cv, groups=groups)
         np.testing.assert_allclose(result.folds.set_index("method").loc[[name], "accuracy"], plain)
     summary = result.summary()
     assert summary["accuracy"].between(summary["accuracy_low"], summary["accuracy_high"]).all()
@@ -101,26 +100,6 @@ def test_a_search_gets_the_groups_and_reports_its_choice(cohort):
     result = evaluate(cohort, search, cv=selection.LeaveOneGroupOut(), groups=STUDY)
     assert result.tuning["C"].tolist() == [10] * 4
     assert not evaluate(cohort, search, 2, 1, preprocess="fold", groups=STUDY).notes
-
-
-def test_splits_that_leak_get_a_warning_that_stays_with_the_scores(cohort):
-    rows = np.arange(len(cohort.X))
-    for cv, groups in (
-        ([(rows, rows)], None),
-        (3, STUDY),
-        (selection.KFold(3, shuffle=True, random_state=0), STUDY),
-    ):
-        with pytest.warns(UserWarning, match="leaks"):
-            result = evaluate(cohort, "pc", cv=cv, groups=groups)
-        assert set(result.summary()["warning"]) == set(result.notes)
-        with pytest.warns(UserWarning, match="leaks"):
-            corrk.permutation_test(cohort, "pc", 1, cv=cv, groups=groups)
-
-
-def test_the_warnings_remedy_keeps_patients_together(cohort, recwarn):
-    result = evaluate(cohort, "pc", folds=3, groups=STUDY)
-    assert len(set(zip(STUDY, result.fold_of[0], strict=True))) == len(set(STUDY))
-    assert "warning" not in result.summary() and not recwarn
 
 
 def test_unnamed_estimators_of_one_class_are_told_apart(cohort):

@@ -34,7 +34,8 @@ def test_the_reference_benchmark(downloaded, name, stratified):
     rows = REFERENCE.query(
         "cohort == @name and stratified == @stratified and method not in ['tree', 'knn-10']"
     )
-    ours = cross_validate(name, rows["method"], stratified=stratified).groupby("method")["accuracy"]
+    folds = cross_validate(name, rows["method"], stratified=stratified, groups=False)
+    ours = folds.groupby("method")["accuracy"]
     np.testing.assert_allclose(ours.mean()[rows["method"]], rows["accuracy"], atol=0.004)
 
 

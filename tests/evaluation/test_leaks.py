@@ -20,6 +20,7 @@ def moved_by_changing_a_held_out_sample(methods, preprocess):
     if preprocess == "fold":
         X[rng.random(X.shape) < 0.05] = np.nan
     options = {"folds": 2, "repeats": 1, "preprocess": preprocess, "class_weight": "balanced"}
+    options["stratified"] = False  # so that the changed label does not move the folds
     before = evaluate(Cohort(X, y), methods, **options)
     changed, *others = np.flatnonzero(before.fold_of[0] == 0)
     X, y = X.copy(), y.copy()

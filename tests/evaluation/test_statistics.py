@@ -47,7 +47,7 @@ def test_intervals_cover_chance_on_noise():
 @pytest.mark.parametrize("method", ["pc", "dcb", "cb", "knn-5", "tree", "recommended"])
 def test_each_permutation_is_a_full_refit(method):
     cohort, rng = signal(0), np.random.default_rng(5)
-    test = permutation_test(cohort, method, 3, 4, 2, "fold", seed=5, class_weight="balanced")
+    test = permutation_test(cohort, method, 3, 4, 2, "fold", 5, False, class_weight="balanced")
     model = corrk.make_model(method, class_weight="balanced", preprocess="fold", seed=5)
     cv = RepeatedKFold(n_splits=4, n_repeats=2, random_state=5)
     labels = [cohort.y] + [cohort.y.to_numpy()[rng.permutation(40)] for _ in range(3)]

@@ -2,8 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.metrics.pairwise import linear_kernel, rbf_kernel
+from sklearn.svm import SVC
 
-from corrk import InputError, kernels, load_cohort, spectrum
+from corrk import CorrelationSVC, InputError, kernels, load_cohort, spectrum
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -71,3 +72,26 @@ def test_the_papers_eigenvalue_gaps(downloaded, name, gap, negative):
     pc, dcb = (spectrum.eigenvalues(K)[0] for K in (kernels.correlation(X), spectrum.repair(cb)))
     assert round(pc - dcb, 4) == gap
     assert spectrum.count_negative(cb) == negative
+
+
+@pytest.mark.parametrize(("name", "scale"), [("dcb", 1), ("dcb-scaled", 1 - 1 / np.e)])
+def test_a_kernel_with_a_repair_gives_the_repaired_matrix(name, scale):
+    X = np.random.default_rng(0).normal(size=(30, 8))
+    cb = (1 - np.exp(-np.corrcoef(X))) / scale
+    values, U = np.linalg.eigh(cb)
+    assert values.min() < -0.1
+    kernel = kernels.KERNELS[name]
+    for K in (kernel(X), kernel(X, X), kernel(X, X.copy())):
+        np.testing.assert_allclose(K, U * values.clip(0) @ U.T, atol=1e-12)
+    np.testing.assert_allclose(kernel.unrepaired(X), cb, atol=1e-12)
+
+
+@pytest.mark.parametrize("name", kernels.KERNELS)
+def test_a_named_kernel_is_psd_if_it_says_so_and_is_its_estimators(name):
+    X = np.random.default_rng(1).normal(size=(40, 8))
+    y = X[:30, 0] > 0
+    kernel = kernels.KERNELS[name]
+    assert spectrum.is_psd(kernel(X)) == kernel.psd
+    plain = SVC(kernel=kernel, tol=1e-6).fit(X[:30], y).decision_function(X[30:])
+    ours = CorrelationSVC(name, tol=1e-6).fit(X[:30], y).decision_function(X[30:])
+    np.testing.assert_allclose(plain, ours, atol=1e-4)

@@ -6,7 +6,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
 from corrk import CorrelationSVC, InputError, kernels
-from corrk.spectrum import REPAIRS, SpectrumRepair, is_psd, repair
+from corrk.spectrum import REPAIRS, SpectrumRepair, count_negative, is_psd, repair
 
 
 def indefinite(seed, n=12):
@@ -76,3 +76,28 @@ def test_the_transformer_cross_validates_on_a_precomputed_kernel():
 def test_bad_matrices_are_refused(K, method, message):
     with pytest.raises(InputError, match=message):
         repair(K, method)
+
+
+@pytest.mark.parametrize("precision", [np.float32, np.float16])
+@pytest.mark.parametrize("seed", range(10))
+def test_a_gram_matrix_is_psd_at_its_own_precision(precision, seed):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(seed, 1, size=(rng.integers(10, 200), 6)).astype(precision)
+    K = X @ X.T
+    assert not is_psd(K.astype(float))
+    assert is_psd(K)
+    assert count_negative(K) == 0
+
+
+def test_single_precision_hides_no_real_negative_eigenvalue():
+    # Raw samples share a profile, so the largest eigenvalue dwarfs the negative ones.
+    X = np.random.default_rng(0).normal(size=(800, 20)) + 3 * np.arange(20) / 20
+    K = 1 - np.exp(-np.corrcoef(X))
+    clearly_negative = (np.linalg.eigvalsh(K) < -1e-3).sum()
+    assert 100 < clearly_negative <= count_negative(K.astype(np.float32)) <= count_negative(K)
+    assert not is_psd(np.float32([[1, 1.0001], [1.0001, 1]]))
+
+
+def test_a_users_kernel_in_single_precision_is_judged_at_that_precision():
+    X = np.random.default_rng(0).normal(8, 1, size=(30, 6))
+    assert is_psd(kernels.get_kernel(lambda A, B: np.float32(A) @ np.float32(B).T)(X))

@@ -26,6 +26,7 @@ def cohort():
 @pytest.mark.filterwarnings("ignore:The samples in rows")
 @parametrize_with_checks(
     [CorrelationSVC(), CorrelationSVC("dcb"), RecommendedSVC(), Standardiser()]
+    + [make_model(corrk.tuned(name, C=[1, 10], inner_folds=2)) for name in ("pc", "recommended")]
 )
 def test_scikit_learns_estimator_checks(estimator, check, monkeypatch):
     monkeypatch.setenv("SCIPY_ARRAY_API", "1")

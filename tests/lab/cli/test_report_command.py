@@ -146,7 +146,7 @@ def test_a_mistake_gets_a_message_and_writes_nothing(arguments, message, capsys)
     ("given", "message"),
     [
         ({"folds": "many"}, "folds must be a whole number"),
-        ({"permutations": "5"}, "at least 19"),
+        ({"permutations": "5"}, "from 19 to"),
         ({"methods": "pcc"}, "Did you mean 'pc'"),
         ({"panel_sizes": "10,1"}, "at least 2"),
         ({"labels": "samples.csv"}, "no matrix"),

@@ -10,7 +10,8 @@ import pandas as pd
 import pytest
 
 from corrk.errors import InputError
-from corrk_lab.readers import MAX_BYTES, MAX_VALUES, read_cohort
+from corrk_lab.readers import read_cohort
+from corrk_lab.readers.source import MAX_BYTES, MAX_VALUES
 from tests.lab.readers.examples import (
     CLS,
     GCT,

@@ -144,7 +144,7 @@ def called(model, cross_validated, **calls):
     lead = np.array([[c == p for c in model.classes] for p in predicted], dtype=float)
     score = replace(model.cross_validation, **cross_validated)
     model, margins = replace(model, cross_validation=score), lead[:, :, None] - lead[:, None]
-    return Validation(model, "", table, margins, pd.Series(), "none", (), (), ())
+    return Validation(model, "", table, margins, pd.Series(), "none", (), (), (), ())
 
 
 def test_worse_than_in_training_allows_for_both_intervals(model):

@@ -1,0 +1,148 @@
+"""By default, folds are stratified and no patient is on both sides of a split."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn import config_context
+from sklearn import model_selection as selection
+
+import corrk
+from corrk import Cohort, InputError, cross_validate, evaluate, permutation_test
+from corrk.evaluation.across import Transfer
+from corrk.models.tuning import InnerFolds
+
+
+def twins(seed=0, patients=30):
+    """Pure noise, in which each patient was measured twice."""
+    rng = np.random.default_rng(seed)
+    patient = rng.permutation(np.repeat(np.arange(patients), 2))
+    X = rng.normal(size=(patients, 200))[patient] + 0.2 * rng.normal(size=(len(patient), 200))
+    return Cohort(X, patient % 2, groups=[f"p{number}" for number in patient])
+
+
+def accuracy(cohort, **options):
+    return evaluate(cohort, "knn-1", **options).summary()["accuracy"].item()
+
+
+def test_a_number_of_folds_finds_nothing_in_noise_unless_the_patients_are_denied():
+    cohorts = [twins(seed) for seed in range(8)]
+    assert np.mean([accuracy(cohort, cv=5) for cohort in cohorts]) < 0.6
+    assert np.mean([accuracy(cohort, cv=5, groups=False) for cohort in cohorts]) > 0.85
+
+
+@pytest.mark.parametrize("folds", [2, np.int64(5)])
+def test_a_number_means_scikit_learns_stratified_folds_by_patient(folds):
+    cohort = twins()
+    cv = selection.StratifiedGroupKFold(folds)
+    model = corrk.make_model("pc")
+    plain = selection.cross_val_score(model, cohort.X, cohort.y, groups=cohort.groups, cv=cv)
+    np.testing.assert_allclose(cross_validate(cohort, "pc", cv=folds)["accuracy"], plain)
+    assert permutation_test(cohort, "pc", 2, cv=folds).score == pytest.approx(plain.mean())
+
+
+@pytest.mark.parametrize("options", [{"cv": 4}, {"repeats": 2}])
+def test_groups_false_is_a_cohort_without_patients(options):
+    cohort = twins()
+    denied = evaluate(cohort, "pc", groups=False, **options)
+    unknown = evaluate(Cohort(cohort.X, cohort.y), "pc", **options)
+    pd.testing.assert_frame_equal(denied.summary(), unknown.summary())
+    assert denied.patients == 60
+
+
+def test_groups_true_names_no_patient():
+    with pytest.raises(InputError, match="each sample's patient"):
+        evaluate(twins(), "pc", groups=True)
+
+
+@pytest.mark.parametrize("run", [evaluate, cross_validate, permutation_test])
+@pytest.mark.parametrize(
+    "cv",
+    [
+        selection.KFold(3),
+        selection.StratifiedKFold(3),
+        selection.LeaveOneOut(),
+        selection.ShuffleSplit(2, random_state=0),
+        [(np.arange(30), np.arange(30, 60))],
+    ],
+    ids=lambda cv: type(cv).__name__,
+)
+def test_a_split_that_divides_a_patient_is_refused(run, cv):
+    with pytest.raises(InputError, match=r"divides patients \('p\d+'.*groups=False"):
+        run(twins(), "pc", cv=cv)
+
+
+@pytest.mark.parametrize("run", [evaluate, permutation_test])
+@pytest.mark.parametrize("groups", [None, False])
+def test_a_split_that_tests_a_training_row_is_refused(run, groups):
+    with pytest.raises(InputError, match=r"training rows \('30'\)"):
+        run(twins(), "pc", cv=[(np.arange(31), np.arange(30, 60))], groups=groups)
+
+
+def weak_but_clear(seed=0):
+    """Equal classes, and a C so small that the larger training class wins if there is one."""
+    y = np.arange(40) % 2
+    rng = np.random.default_rng(seed)
+    return Cohort(rng.normal(size=(40, 200)) + np.outer(y, rng.normal(size=200)), y)
+
+
+def test_folds_are_stratified_by_default_as_in_scikit_learn():
+    cohort = weak_but_clear()
+    cv = selection.RepeatedStratifiedKFold(n_splits=5, n_repeats=10, random_state=0)
+    model = corrk.make_model("pc", C=0.01)
+    plain = selection.cross_val_score(model, cohort.X, cohort.y, cv=cv).mean()
+    assert plain > 0.95
+    assert evaluate(cohort, "pc", C=0.01).summary()["accuracy"].item() == pytest.approx(plain)
+    assert cross_validate(cohort, "pc", C=0.01)["accuracy"].mean() == pytest.approx(plain)
+    assert permutation_test(cohort, "pc", 1, C=0.01).score == pytest.approx(plain)
+    assert cross_validate(cohort, "pc", C=0.01, stratified=False)["accuracy"].mean() < 0.7
+
+
+@pytest.fixture
+def inner_groups(monkeypatch):
+    """The groups that each division into inner folds was given."""
+    given = []
+    split = InnerFolds.split
+
+    def watched(self, X, y, groups=None):
+        given.append(groups)
+        return split(self, X, y, groups)
+
+    monkeypatch.setattr(InnerFolds, "split", watched)
+    return given
+
+
+@pytest.mark.parametrize("routing", [False, True])
+@pytest.mark.parametrize("preprocess", ["none", "fold"])
+def test_a_tuned_model_scores_its_grid_by_patient(routing, preprocess):
+    cohort = twins()
+    model = corrk.make_model(corrk.tuned("pc", C=[10]), preprocess=preprocess)
+    cv = selection.StratifiedGroupKFold(5, shuffle=True, random_state=0)
+    untuned = corrk.make_model("pc", C=10, preprocess=preprocess)
+    plain = selection.cross_val_score(untuned, cohort.X, cohort.y, groups=cohort.groups, cv=cv)
+    with config_context(enable_metadata_routing=routing):
+        assert model.fit(cohort.X, cohort.y).best_score_ > 0.8
+        model.fit(cohort.X, cohort.y, groups=cohort.groups)
+    assert model.best_score_ == pytest.approx(plain.mean())
+
+
+def test_routing_takes_the_patients_to_the_inner_folds_of_a_nested_search(inner_groups):
+    cohort = twins()
+    model = corrk.make_model(corrk.tuned("pc", C=[1, 10]))
+    options = {"cv": selection.GroupKFold(3), "params": {"groups": cohort.groups}}
+    with config_context(enable_metadata_routing=True):
+        selection.cross_val_score(model, cohort.X, cohort.y, error_score="raise", **options)
+    assert {len(groups) for groups in inner_groups} == {40}
+
+
+@pytest.mark.parametrize("groups", [None, False])
+@pytest.mark.parametrize("method", ["pc-tuned", corrk.tuned(corrk.METHODS["logistic"], C=[1, 9])])
+def test_routing_changes_no_evaluation(method, groups):
+    expected = cross_validate(twins(), method, 2, 1, groups=groups)
+    with config_context(enable_metadata_routing=True):
+        found = cross_validate(twins(), method, 2, 1, groups=groups)
+    pd.testing.assert_frame_equal(found, expected)
+
+
+def test_a_method_is_tuned_by_patient_before_it_goes_to_another_study(inner_groups):
+    Transfer(corrk.tuned("pc", C=[1, 10]), twins(0), twins(1))
+    assert {len(set(groups)) for groups in inner_groups} == {30}
