@@ -30,7 +30,7 @@ def tolerance(spectrum: ArrayLike, precision: DTypeLike | None = None) -> float:
 
     `precision` is the type of the matrix's entries, by default that of `spectrum`. The eigensolver
     works in double precision, so a coarser type, such as float32, adds only its entries' errors.
-    Those move no eigenvalue by more than a few of its own eps times the sum of the |eigenvalues|.
+    Those move no eigenvalue by more than a few of its own eps times the sum of their sizes.
     """
     sizes = np.abs(np.asarray(spectrum, dtype=float))
     if precision is None:

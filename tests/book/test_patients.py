@@ -62,6 +62,7 @@ def test_denoising():
 def test_regularisation():
     page = chapter("regularisation", cohort="noise.csv", training_size=100, longest_word=2)
     assert page.names["path"]["right"].max() / 60 < CHANCE
+    assert max(page.names["alike"]) / 60 < CHANCE
 
 
 def test_the_benchmark():
