@@ -62,7 +62,11 @@ def load_pickle(path: str | Path) -> Any:
         try:
             return _Unpickler(str(path), stream, ensure_native_byte_order=True).load()
         except (ImportError, AttributeError) as error:
-            raise InputError(f"{path.name} needs code that is not installed: {error}.") from error
+            raise InputError(
+                f"{path.name} needs code that cannot be found: {error}. If that is your own, make "
+                "it importable. Of an earlier corrk's objects, estimators, cohorts, evaluations "
+                "and models open, and its inner workings do not."
+            ) from error
         except Exception as error:  # a damaged pickle may raise anything
             raise InputError(
                 f"{path.name} cannot be read as a pickle or a joblib dump: {error!r}."

@@ -76,27 +76,33 @@ def refit(fold: Fold, model: Entrant, y: np.ndarray) -> Outcome:
 def fit_by_patient(
     estimator: BaseEstimator, X: Any, y: np.ndarray, patients: np.ndarray | None
 ) -> BaseEstimator:
-    """Fit the estimator. If it is a search whose inner folds can keep patients whole, they do."""
-    parameter = _groups_parameter(estimator)
-    if patients is None or parameter is None:
+    """Fit the estimator. Any inner folds in it that take groups are given the patients."""
+    splitters = [v for key, v in estimator.get_params().items() if key.split("__")[-1] == "cv"]
+    if patients is None or not any(map(_takes_groups, splitters)):
         estimator.fit(X, y)
         return estimator
-    # The patients are addressed to their step, which scikit-learn's routing would refuse.
-    with config_context(enable_metadata_routing=False):
-        estimator.fit(X, y, **{parameter: patients})
+    try:
+        routed = bool(get_routing_for_object(estimator).consumes("fit", ["groups"]))
+    except (NotImplementedError, RecursionError):  # as for AdaBoost, and for RidgeClassifierCV
+        routed = False
+    given = {"groups": patients} if routed else _addressed(estimator, patients)
+    with config_context(enable_metadata_routing=routed):
+        estimator.fit(X, y, **given)
     return estimator
 
 
-def _groups_parameter(estimator: BaseEstimator, prefix: str = "") -> str | None:
-    """The parameter of `fit` that reaches the inner folds as their groups, if they take any."""
+def _takes_groups(cv: Any) -> bool:
+    return bool(get_routing_for_object(cv).consumes("split", ["groups"]))
+
+
+def _addressed(estimator: BaseEstimator, patients: np.ndarray) -> dict[str, np.ndarray]:
+    """The arguments of `fit` that reach a search's inner folds without scikit-learn's routing."""
     if isinstance(estimator, Pipeline):
         name, last = estimator.steps[-1]
-        return _groups_parameter(last, f"{prefix}{name}__")
-    if not isinstance(estimator, GridSearchCV | RandomizedSearchCV):
-        return None
-    if get_routing_for_object(estimator.cv).consumes("split", ["groups"]):
-        return f"{prefix}groups"
-    return None
+        return {f"{name}__{key}": value for key, value in _addressed(last, patients).items()}
+    if isinstance(estimator, GridSearchCV | RandomizedSearchCV) and _takes_groups(estimator.cv):
+        return {"groups": patients}
+    return {}
 
 
 def by_class(estimator: BaseEstimator) -> BaseEstimator:

@@ -29,16 +29,16 @@ def validated(
 
 def fitted_genes(estimator: BaseEstimator) -> ArrayLike | None:
     """The names of the genes that the estimator was fitted to, if they had any."""
-    if hasattr(estimator, "gene_numbers_"):
-        return estimator.gene_numbers_
+    if hasattr(estimator, "gene_names_"):
+        return estimator.gene_names_
     return getattr(estimator, "feature_names_in_", None)
 
 
 def note_genes(estimator: BaseEstimator, X: ArrayLike) -> None:
-    """Keep the training genes' names in `gene_numbers_`, unless scikit-learn will keep them."""
-    vars(estimator).pop("gene_numbers_", None)
+    """Keep the training genes' names in `gene_names_`, unless scikit-learn will keep them."""
+    vars(estimator).pop("gene_names_", None)
     if isinstance(X, pd.DataFrame) and not _are_text(X.columns):
-        estimator.gene_numbers_ = X.columns
+        estimator.gene_names_ = X.columns
 
 
 def check_genes(estimator: BaseEstimator, X: ArrayLike) -> None:
@@ -78,4 +78,5 @@ def after(step: Callable[[BaseEstimator, ArrayLike], None], method: Callable) ->
 
 
 def _are_text(names: pd.Index) -> bool:
-    return names.inferred_type == "string"
+    """Whether scikit-learn takes these as names. It passes over numpy's own type of string."""
+    return all(type(name) is str for name in names)

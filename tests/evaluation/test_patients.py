@@ -5,6 +5,12 @@ import pandas as pd
 import pytest
 from sklearn import config_context
 from sklearn import model_selection as selection
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.ensemble import AdaBoostClassifier
+from sklearn.linear_model import RidgeClassifierCV
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 import corrk
 from corrk import Cohort, InputError, cross_validate, evaluate, permutation_test
@@ -135,12 +141,39 @@ def test_routing_takes_the_patients_to_the_inner_folds_of_a_nested_search(inner_
 
 
 @pytest.mark.parametrize("groups", [None, False])
-@pytest.mark.parametrize("method", ["pc-tuned", corrk.tuned(corrk.METHODS["logistic"], C=[1, 9])])
-def test_routing_changes_no_evaluation(method, groups):
-    expected = cross_validate(twins(), method, 2, 1, groups=groups)
+def test_routing_changes_no_evaluation(groups):
+    methods = [*corrk.METHODS, corrk.tuned(corrk.METHODS["logistic"], C=[1, 9])]
+    expected = cross_validate(twins(), methods, 2, 1, groups=groups)
     with config_context(enable_metadata_routing=True):
-        found = cross_validate(twins(), method, 2, 1, groups=groups)
+        found = cross_validate(twins(), methods, 2, 1, groups=groups)
+    assert found["method"].nunique() == len(methods)
     pd.testing.assert_frame_equal(found, expected)
+
+
+@pytest.mark.parametrize("routing", [False, True])
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        OneVsRestClassifier,
+        lambda model: CalibratedClassifierCV(model, cv=2),
+        lambda model: make_pipeline(StandardScaler(), model),
+        lambda model: selection.GridSearchCV(model, {}, cv=selection.StratifiedGroupKFold(2)),
+    ],
+    ids=["one against the rest", "calibrated", "pipeline", "search"],
+)
+def test_the_patients_reach_a_tuned_model_inside_another(inner_groups, wrap, routing):
+    model = wrap(corrk.make_model(corrk.tuned("pc", C=[1, 10], inner_folds=2)))
+    with config_context(enable_metadata_routing=routing):
+        evaluate(twins(), model, cv=2)
+    assert inner_groups
+    assert all(groups is not None for groups in inner_groups)
+
+
+@pytest.mark.parametrize("model", [AdaBoostClassifier(n_estimators=2), RidgeClassifierCV()])
+def test_the_patients_reach_a_search_over_a_model_that_has_no_routing(inner_groups, model):
+    search = selection.GridSearchCV(model, {}, cv=InnerFolds(2, 0))
+    evaluate(twins(), make_pipeline(StandardScaler(), search), cv=2)
+    assert {len(groups) for groups in inner_groups} == {30}
 
 
 def test_a_method_is_tuned_by_patient_before_it_goes_to_another_study(inner_groups):

@@ -49,6 +49,15 @@ def test_a_number_matches_itself_as_text(X, fitted, given):
         model.predict(new.iloc[:, ::-1])
 
 
+@pytest.mark.parametrize("name", ["recommended", "tree", "tsp"])
+def test_numpys_own_strings_are_names_too(X, name):
+    named = pd.DataFrame(X.to_numpy(), columns=list(X.columns.to_numpy().astype(str)))
+    model = corrk.make_model(name).fit(named, Y)
+    np.testing.assert_array_equal(model.predict(named), model.predict(X.to_numpy()))
+    with pytest.raises(ValueError, match="same order"):
+        model.predict(named.iloc[:, ::-1])
+
+
 def test_the_leading_genes_have_their_names(X):
     model = corrk.RecommendedSVC()
     assert clone(model).fit(X, Y).leading_genes(1)["gene"].tolist() == [1021]

@@ -159,7 +159,7 @@ def test_todays_dumps_open_too(tmp_path, compress):
         (b"", "cannot be read as a pickle"),
         (b'{"format": "corrk-model"}', "cannot be read as a pickle"),
         (FILES[0].read_bytes()[:5000], "cannot be read as a pickle"),
-        (b"cmy_own_kernels\nsigmoid\n.", "not installed: No module named 'my_own_kernels'"),
+        (b"cmy_own_kernels\nsigmoid\n.", "cannot be found: No module named 'my_own_kernels'"),
     ],
     ids=["empty", "JSON", "cut short", "foreign"],
 )
