@@ -92,6 +92,13 @@ def required_labels(cohort: Cohort) -> pd.Series:
     return cohort.y
 
 
+def patients_of(cohort: Cohort) -> pd.Series:
+    """Each sample's patient. Without groups, every sample is its own."""
+    if cohort.groups is None:
+        return pd.Series(range(len(cohort.X)), index=cohort.X.index)
+    return cohort.groups
+
+
 def per_sample(values: ArrayLike, samples: pd.Index, what: str) -> pd.Series:
     """One value for each sample: a Series is joined by name, anything else by position."""
     if np.shape(values) != (len(samples),):

@@ -122,7 +122,9 @@ class Transfer:
             model = make_pipeline(imputer.set_output(transform="pandas" if own else None), model)
         self.labels = np.array(required_labels(train).tolist())
         self.classes = np.unique(self.labels)
-        self.model = self._fitted(model, np.arange(len(self.labels)))
+        self.patients = None if train.groups is None else train.groups.to_numpy()
+        self.model = model
+        fit_by_patient(model, self.A, self.labels, self.patients)
         self.y = np.searchsorted(self.classes, required_labels(new).tolist())
         self.scores = self._scores(self.model, self.B)
 
@@ -130,9 +132,11 @@ class Transfer:
     def held_out(self) -> np.ndarray:
         """The training samples' scores in five-fold cross-validation."""
         scores = np.full((len(self.labels), len(self.classes)), np.nan)
-        for fit, test in InnerFolds(5, self.seed).split(None, self.labels, self.train.groups):
+        for fit, test in InnerFolds(5, self.seed).split(None, self.labels, self.patients):
             if len(set(self.labels[fit])) == len(self.classes):
-                model = self._fitted(clone(self.model), fit)
+                model = clone(self.model)
+                patients = None if self.patients is None else self.patients[fit]
+                fit_by_patient(model, self.A.take(fit, axis=0), self.labels[fit], patients)
                 scores[test] = self._scores(model, self.A.take(test, axis=0))
         if np.isnan(scores).any():
             raise InputError(f"A class of {self.train.name} has too few patients to hold any out.")
@@ -183,12 +187,6 @@ class Transfer:
         """The training mean of the rank scores, the new ones, and the training quantiles."""
         A, B = (Recipe().scores(np.asarray(X)) for X in (self.A, self.B))
         return moments(A)[0], B, np.nanquantile(self.A, np.linspace(0, 1, 201))
-
-    def _fitted(self, model: Any, rows: np.ndarray) -> Any:
-        patients = None
-        if self.train.groups is not None:
-            patients = self.train.groups.to_numpy()[rows]
-        return fit_by_patient(model, self.A.take(rows, axis=0), self.labels[rows], patients)
 
     def _scores(self, model: Any, X: Any) -> np.ndarray:
         values = class_scores(model, X)

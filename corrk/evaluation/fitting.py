@@ -75,12 +75,11 @@ def refit(fold: Fold, model: Entrant, y: np.ndarray) -> Outcome:
 
 def fit_by_patient(
     estimator: BaseEstimator, X: Any, y: np.ndarray, patients: np.ndarray | None
-) -> BaseEstimator:
+) -> None:
     """Fit the estimator. Any inner folds in it that take groups are given the patients."""
-    splitters = [v for key, v in estimator.get_params().items() if key.split("__")[-1] == "cv"]
-    if patients is None or not any(map(_takes_groups, splitters)):
+    if patients is None or not any(map(_takes_groups, _splitters(estimator))):
         estimator.fit(X, y)
-        return estimator
+        return
     try:
         routed = bool(get_routing_for_object(estimator).consumes("fit", ["groups"]))
     except (NotImplementedError, RecursionError):  # as for AdaBoost, and for RidgeClassifierCV
@@ -88,7 +87,11 @@ def fit_by_patient(
     given = {"groups": patients} if routed else _addressed(estimator, patients)
     with config_context(enable_metadata_routing=routed):
         estimator.fit(X, y, **given)
-    return estimator
+
+
+def _splitters(estimator: BaseEstimator) -> list[Any]:
+    """The `cv` of the estimator, and of each estimator inside it."""
+    return [value for key, value in estimator.get_params().items() if key.split("__")[-1] == "cv"]
 
 
 def _takes_groups(cv: Any) -> bool:

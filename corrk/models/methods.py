@@ -10,8 +10,9 @@ from sklearn.dummy import DummyClassifier
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
+from corrk._functions import Function
 from corrk.errors import InputError, check_choice, check_integer, check_positive
-from corrk.kernels import KERNELS, Function, get_kernel
+from corrk.kernels import KERNELS, get_kernel
 from corrk.models.partial import PartialCorrelationClassifier
 from corrk.models.portable import PortableClassifier
 from corrk.models.preprocessing import Standardiser

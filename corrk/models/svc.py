@@ -15,8 +15,9 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
+from corrk._functions import Function
 from corrk.errors import InputError, check_positive, listing
-from corrk.kernels import Function, Kernel, check_varying, correlation, get_kernel, is_constant
+from corrk.kernels import Kernel, check_varying, correlation, get_kernel, is_constant
 from corrk.limits import check_size
 from corrk.models.genes import validated
 from corrk.spectrum import NO_RULE, SpectrumRepair, repair

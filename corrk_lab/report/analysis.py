@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from corrk.data.cohort import Cohort
+from corrk.data.cohort import Cohort, patients_of
 from corrk.errors import InputError, check_choice, check_integer
 from corrk.evaluation.results import Evaluation
 from corrk.limits import MAX_PERMUTATIONS, MAX_REPEATS
@@ -19,7 +19,7 @@ from corrk_lab.report.tested import Results, scored, scored_and_tested
 from corrk_lab.report.trial import Protocol, protocol_for
 from corrk_lab.report.verdict import Analysis
 from corrk_lab.study import artefacts, checks
-from corrk_lab.study.design import batch_alone, design_of, labels_of, patients_of
+from corrk_lab.study.design import batch_alone, design_of, labels_of
 from corrk_lab.study.suspects import f_statistics, lone_markers, suspects_in
 
 HEADLINE = "recommended"

@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import binom
 
-from corrk.data.cohort import Cohort
+from corrk.data.cohort import Cohort, patients_of
 from corrk.errors import check_integer
 from corrk.evaluation.cross_validation import evaluate
 from corrk.evaluation.folds import assign_folds
@@ -22,7 +22,7 @@ from corrk.evaluation.permutation import PermutationTest, null_scores
 from corrk.evaluation.results import Evaluation
 from corrk.models.methods import Method
 from corrk.models.tuning import possible_folds
-from corrk_lab.study.design import SIGNIFICANCE, batch_alone, patients_of, shuffler_of, unnamed
+from corrk_lab.study.design import SIGNIFICANCE, batch_alone, shuffler_of, unnamed
 
 LOOKS = (99, 199, 499)  # the numbers of shuffles after which the test may stop
 ALWAYS_COUNTED = 200  # this many labellings are all tried, however few shuffles were asked for

@@ -11,13 +11,12 @@ import pandas as pd
 from scipy.sparse.csgraph import connected_components
 from scipy.stats import chi2, rankdata
 
-from corrk.data.cohort import Cohort
+from corrk.data.cohort import Cohort, patients_of
 from corrk.kernels import is_constant
 from corrk_lab.study.design import (
     SIGNIFICANCE,
     distinct_splits,
     labels_of,
-    patients_of,
     shuffler_of,
 )
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import kruskal, rankdata
 
-from corrk.data.cohort import Cohort
+from corrk.data.cohort import Cohort, patients_of
 from corrk.errors import InputError, listing
 from corrk.models.preprocessing import moments, standardise_genes
 from corrk.models.recommended import Recipe
@@ -18,7 +18,6 @@ from corrk_lab.study.design import (
     Shuffler,
     batch_alone,
     labels_of,
-    patients_of,
 )
 from corrk_lab.study.findings import Finding, Weight
 from corrk_lab.study.suspects import Suspect, suspects_in

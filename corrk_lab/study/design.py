@@ -8,7 +8,7 @@ from math import factorial, prod
 import numpy as np
 import pandas as pd
 
-from corrk.data.cohort import Cohort, required_labels
+from corrk.data.cohort import Cohort, patients_of, required_labels
 from corrk.errors import InputError, listing
 from corrk.limits import check_size
 
@@ -166,10 +166,3 @@ def unnamed(parts: np.ndarray) -> bytes:
 def labels_of(cohort: Cohort) -> pd.Series:
     """Each sample's class, as text."""
     return required_labels(cohort).astype(str)
-
-
-def patients_of(cohort: Cohort) -> pd.Series:
-    """Each sample's patient. Without groups, every sample is its own."""
-    if cohort.groups is None:
-        return pd.Series(range(len(cohort.X)), index=cohort.X.index)
-    return cohort.groups

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from scipy.stats import f
 
-from corrk.data.cohort import Cohort
+from corrk.data.cohort import Cohort, patients_of
 from corrk.models.preprocessing import moments, standardise_genes
-from corrk_lab.study.design import SIGNIFICANCE, labels_of, patients_of, shuffler_of
+from corrk_lab.study.design import SIGNIFICANCE, labels_of, shuffler_of
 
 # A heading only spares a column the test of whether its samples look alike.
 _PATIENT = re.compile(

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from corrk import __version__
-from corrk.data.cohort import Cohort
+from corrk.data.cohort import Cohort, patients_of
 from corrk.errors import InputError, check_choice, check_integer, count, listing
 from corrk.evaluation.folds import assign_folds
 from corrk.limits import check_size
@@ -19,7 +19,7 @@ from corrk.models.svc import check_classes, check_profiles, pair_coefficients
 from corrk.models.tuning import possible_folds
 from corrk_lab.readers.genes import gene_positions, merged
 from corrk_lab.study.checks import about_patients
-from corrk_lab.study.design import labels_of, patients_of
+from corrk_lab.study.design import labels_of
 from corrk_lab.study.findings import Finding, Weight, at_least
 from corrk_lab.trained import intervals
 from corrk_lab.trained.calibration import calibrate

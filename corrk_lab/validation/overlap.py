@@ -4,10 +4,9 @@ import numpy as np
 import pandas as pd
 from scipy.stats import chi2
 
-from corrk.data.cohort import Cohort
+from corrk.data.cohort import Cohort, patients_of
 from corrk.errors import count, listing
 from corrk.kernels import correlation
-from corrk_lab.study.design import patients_of
 from corrk_lab.study.findings import Finding, Weight
 from corrk_lab.trained.model import Model, take_genes
 from corrk_lab.trained.rules import rank_scores
